@@ -1,0 +1,50 @@
+import js from '@eslint/js'
+import {defineConfig} from 'eslint/config'
+import globals from 'globals'
+import typescript from 'typescript-eslint'
+
+// The arrows of docs/architecture.md: what each folder of src may import besides itself.
+const MAY_IMPORT = {
+  model: [],
+  versions: [],
+  judge: ['model', 'versions'],
+  kube: ['model'],
+  wait: ['model', 'judge', 'kube'],
+  github: ['model'],
+  release: ['model', 'versions', 'github'],
+  report: ['model'],
+  inputs: ['model', 'versions'],
+  engine: ['model', 'versions', 'judge', 'kube', 'wait', 'github', 'release']
+}
+const FOLDERS = [...Object.keys(MAY_IMPORT), 'action', 'cli']
+const PURE = ['judge', 'report', 'versions']
+
+const oneWayImports = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
+  const others = FOLDERS.filter(other => other !== folder && !allowed.includes(other))
+  const patterns = [
+    {regex: `^(\\.\\./)+(${others.join('|')})/`, message: `src/${folder} may import only: ${allowed.join(', ')}.`}
+  ]
+  if (PURE.includes(folder)) {
+    patterns.push({regex: '^(node:(?!crypto$)|@actions/)', message: `src/${folder} is pure: no I/O.`})
+  }
+  return {files: [`src/${folder}/**`], rules: {'no-restricted-imports': ['error', {patterns}]}}
+})
+
+export default defineConfig(
+  {ignores: ['dist/', '.cache/', 'coverage/']},
+  js.configs.recommended,
+  {languageOptions: {globals: globals.node}},
+  {files: ['**/*.ts'], extends: [typescript.configs.recommended]},
+  {
+    files: ['src/**/*.ts'],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: {parserOptions: {projectService: true}},
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', {allowExpressions: true}],
+      '@typescript-eslint/no-confusing-void-expression': ['error', {ignoreArrowShorthand: true}],
+      '@typescript-eslint/restrict-template-expressions': ['error', {allowNumber: true}]
+    }
+  },
+  {files: ['__tests__/**'], rules: {'@typescript-eslint/no-explicit-any': 'off'}},
+  oneWayImports
+)

@@ -1,0 +1,82 @@
+import type {KubeconfigSecret, KubeObject, ReadFailure, Resource} from '../model/kubernetes.js'
+
+export interface Query<T extends KubeObject = KubeObject> {
+  resource: Resource<T>
+  /** All namespaces when absent. */
+  namespace?: string
+  name?: string
+  /** Ask narrowly: queries that differ only in this value, in name or in namespace come to share a watch. */
+  label?: {key: string; value: string}
+  /** The Secrets that lead, one after another, to a workload cluster. Absent for the installation itself. */
+  via?: readonly KubeconfigSecret[]
+}
+
+/** Thrown by a read that has no answer, so that it can never be mistaken for an empty one. */
+export class Unavailable extends Error {
+  constructor(
+    readonly why: 'loading' | ReadFailure,
+    message: string
+  ) {
+    super(message)
+  }
+}
+
+/** All that a judge may know. Each read is recorded, and is how a judge asks for a watch. */
+export interface View {
+  /** Milliseconds since the epoch. */
+  readonly now: number
+  /**
+   * The latest objects seen; two queries may describe different moments. Throws Unavailable.
+   * Filter with `where`, not afterwards: in a long list only what it lets through is read again to confirm a verdict.
+   */
+  list<T extends KubeObject>(query: Query<T>, where?: (object: T) => boolean): readonly T[]
+  /** Undefined only when the object does not exist. Throws Unavailable. */
+  get<T extends KubeObject>(resource: Resource<T>, namespace: string, name: string): T | undefined
+  /** Whether the commit is the awaited revision or descends from it. Throws Unavailable. */
+  containsRevision(commit: string): boolean
+  /**
+   * Whether every pass for that long has stated this fact. Another pass is made when it falls due.
+   * `since` is when it began, where the cluster tells.
+   */
+  heldFor(fact: string, ms: number, since?: number): boolean
+  /** Keeps a fact for the rest of the wait, for what only a passing state shows. */
+  remember(fact: string): void
+  remembers(fact: string): boolean
+  /** The same view of a workload cluster. */
+  through(secret: KubeconfigSecret): View
+}
+
+/** Maps every item even when some cannot be read yet, so that their reads are asked for in one round trip. */
+export function mapTogether<T, R>(items: readonly T[], read: (item: T) => R): R[] {
+  const results: R[] = []
+  let missing: Unavailable | undefined
+  for (const item of items) {
+    const result = attempt(() => read(item))
+    if (result instanceof Unavailable) missing = missing && missing.why !== 'loading' ? missing : result
+    else results.push(result)
+  }
+  if (missing) throw missing
+  return results
+}
+
+/** `mapTogether` for reads of different types. */
+export function together<T extends readonly unknown[]>(...reads: {[K in keyof T]: () => T[K]}): T {
+  return mapTogether(reads, read => read()) as unknown as T
+}
+
+/** Hands back the Unavailable instead of throwing it. The type makes the caller deal with it. */
+export function attempt<T>(read: () => T): T | Unavailable {
+  try {
+    return read()
+  } catch (error) {
+    if (error instanceof Unavailable) return error
+    throw error
+  }
+}
+
+/** Like `attempt`, but only for a forbidden read: one that is still loading goes on holding the verdict back. */
+export function unlessForbidden<T>(read: () => T): T | Unavailable {
+  const result = attempt(read)
+  if (result instanceof Unavailable && result.why !== 'forbidden') throw result
+  return result
+}

@@ -1,0 +1,60 @@
+import type {KubeconfigSecret, KubeObject, ReadFailure, Resource} from '../model/kubernetes.js'
+
+export class ClusterError extends Error {
+  constructor(
+    readonly failure: ReadFailure,
+    message: string
+  ) {
+    super(message)
+  }
+}
+
+export interface Selection<T extends KubeObject = KubeObject> {
+  resource: Resource<T>
+  /** All namespaces when absent. */
+  namespace?: string
+  /** Sent as a field selector, so that `list` and `watch` are the only verbs needed. */
+  name?: string
+  labelSelector?: string
+}
+
+/** Objects arrive trimmed. */
+export interface Follower<T extends KubeObject = KubeObject> {
+  /** The whole selection: at first, after each relist and after each poll. */
+  replaced(objects: T[]): void
+  changed(object: T): void
+  deleted(object: T): void
+  /** Only `unreachable` is tried again; after any other failure nothing more is heard. */
+  failed(error: ClusterError): void
+  /** A watch is open again after a failure, without a relist. */
+  recovered(): void
+}
+
+export interface LogRequest {
+  namespace: string
+  pod: string
+  container: string
+  lines: number
+  /** The run before the last restart. */
+  previous: boolean
+}
+
+/** One API server. Every method fails with a ClusterError, and promptly once its signal aborts. */
+export interface Cluster {
+  /**
+   * One consistent read, never from a cache. A kind whose CRD is absent has no objects; that too is checked afresh.
+   * It does not try again after a failure, except to renew credentials or to replace a stale connection.
+   */
+  list<T extends KubeObject>(selection: Selection<T>, signal: AbortSignal): Promise<T[]>
+  /** Lists, then watches (or polls, where watching is forbidden) until the signal aborts. It never throws. */
+  follow<T extends KubeObject>(selection: Selection<T>, follower: Follower<T>, signal: AbortSignal): void
+  annotate(
+    target: {resource: Resource; namespace: string; name: string},
+    annotations: Record<string, string>,
+    signal: AbortSignal
+  ): Promise<void>
+  podLog(request: LogRequest, signal: AbortSignal): Promise<string>
+  /** Opens the workload cluster whose kubeconfig the Secret holds. That kubeconfig is untrusted. */
+  remote(secret: KubeconfigSecret, signal: AbortSignal): Promise<Cluster>
+  close(): void
+}

@@ -1,0 +1,129 @@
+import type {CanaryReport, ExperimentReport, ProgressiveReport} from './progressive.js'
+import type {ObjectRef} from './request.js'
+import type {Verdict} from './verdict.js'
+
+/** One cause of trouble, however many pods share it. */
+export interface Problem {
+  /** As Kubernetes names it: `ImagePullBackOff`, `OOMKilled`, `FailedMount`. */
+  reason: string
+  message: string
+  /** Empty when it concerns no single container. */
+  container: string
+  /** Sorted, and at most a few of `podCount`. Empty when no pod could be created. */
+  pods: string[]
+  podCount: number
+}
+
+export interface ReplicaCounts {
+  wanted: number
+  /** Pods of the new revision. */
+  updated: number
+  /** Pods of the new revision that are known to be available. */
+  ready: number
+}
+
+/** `paused` means that only a person can move it on; a pause that ends by itself is `progressing`. */
+export type WorkloadState = 'rolled_out' | 'progressing' | 'paused' | 'failed'
+
+export interface WorkloadReport extends ObjectRef {
+  ready: boolean
+  /** What it still waits for; empty when ready. It changes only when the cluster does, never with the clock. */
+  message: string
+  state: WorkloadState
+  /** Something worth knowing of a ready workload, such as that it is scaled to zero. */
+  note: string
+  /** What a person can do about it. Commands and inputs stand between backticks. */
+  nextStep: string
+  /** `Kind namespace/name` of the nested release that it belongs to; empty directly under the deployment. */
+  parent: string
+  problems: Problem[]
+  replicas?: ReplicaCounts
+  progressive?: ProgressiveReport
+  canary?: CanaryReport
+  experiment?: ExperimentReport
+}
+
+export type DeploymentState = 'rolled_out' | 'progressing' | 'failed' | 'not_following' | 'suspended'
+
+/** What a deployment is waiting for: its source, its controller, its workloads or nothing. */
+export type Stage = 'fetching' | 'deploying' | 'starting' | 'done'
+
+/** An entry of `deployments`: a HelmRelease, App, Application or Kustomization, or a workload named by the user. */
+export interface DeployerReport extends ObjectRef {
+  chart: string
+  source: string
+  follows: string
+  runningVersion: string
+  state: DeploymentState
+  /** Why it is not rolled out; empty when it is. */
+  message: string
+  /** What a person can do about it. Commands and inputs stand between backticks. */
+  nextStep: string
+  stage: Stage
+  /** Causes that no present workload shows: a failed hook, or pods that a rollback has since removed. */
+  problems: Problem[]
+  workloads: WorkloadReport[]
+}
+
+export interface Artifact {
+  kind: string
+  reference: string
+  digest: string
+  state: 'available' | 'missing'
+}
+
+/** The outcome of waiting for the tag and the published charts. */
+export interface ReleaseReport {
+  verdict: 'available' | Verdict
+  reason: string
+  repository: string
+  tag: string
+  sha: string
+  artifacts: Artifact[]
+}
+
+/** A stretch of the wait, as we saw it. */
+export interface Span {
+  /** `release`, or `Kind namespace/name`. */
+  subject: string
+  activity: 'tagging' | 'publishing' | Exclude<Stage, 'done'> | 'step'
+  /** The canary step's description; otherwise empty. */
+  detail: string
+  startedAt: string
+  /** Empty while it lasts, and when the wait ended first. */
+  finishedAt: string
+}
+
+interface Contents {
+  command: 'rollout wait'
+  schemaVersion: 1
+  reason: string
+  warnings: string[]
+  startedAt: string
+  release: ReleaseReport
+  installation: string
+  context: string
+  version: string
+  revision: string
+  charts: string[]
+  deployments: DeployerReport[]
+  timeline: Span[]
+}
+
+/** The result for one installation. Users store and parse it: fields are only ever added. */
+export interface RolloutDocument extends Contents {
+  verdict: Verdict
+  exitCode: number
+  finishedAt: string
+}
+
+/** An installation that is still waited on. `reason` says what for. */
+export interface PendingDocument extends Contents {
+  verdict: 'pending'
+  phase: 'release' | 'cluster'
+}
+
+export type Snapshot = RolloutDocument | PendingDocument
+
+/** Told where every installation stands, in input order, whenever that changes. It must return at once. */
+export type Listener = (snapshots: readonly Snapshot[]) => void
