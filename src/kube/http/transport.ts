@@ -1,0 +1,32 @@
+/** One request to a cluster's API server. */
+export interface HttpRequest {
+  method: 'GET' | 'PATCH'
+  /** With its query. The server URL's own path is put before it. */
+  path: string
+  headers?: Record<string, string>
+  body?: string
+}
+
+/** An answer whose headers have arrived; its body may still be on the way. */
+export interface HttpResponse {
+  status: number
+  /** Names are lower case. */
+  headers: Record<string, string | undefined>
+  /** Already gunzipped. Throws when cut or aborted. Leaving the loop frees the stream. */
+  body: AsyncIterable<Buffer>
+}
+
+/** The way to one cluster's API server, as one user. */
+export interface Transport {
+  /**
+   * Authenticated. On 401 it renews the credentials and tries once more; if that cannot help it
+   * throws ClusterError 'unauthorized'. Network and TLS faults throw ClusterError 'unreachable'
+   * with the likely cause and way out. Any other status is returned. No timeouts of its own: the
+   * caller aborts.
+   */
+  send(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse>
+  /** The caller found a connection silent: stop using the present ones. */
+  reconnect(): void
+  /** Ends every connection and request. Nothing keeps the process alive afterwards. */
+  close(): void
+}
