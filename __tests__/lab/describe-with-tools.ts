@@ -1,0 +1,25 @@
+import {describe, test} from '@jest/globals'
+import {tool} from './tools.js'
+
+/** A `describe` that needs real programs. Without them it says what it skipped, or fails under CI. */
+export function describeWithTools(names: readonly string[], title: string, body: () => void): void {
+  const missing = names.flatMap(whyMissing).join('; ')
+  if (!missing) return describe(title, body)
+  if (process.env.CI) {
+    return test(title, () => {
+      throw new Error(`CI skips nothing, but ${missing}`)
+    })
+  }
+  // Jest hides the console of a file whose tests are all skipped.
+  process.stderr.write(`SKIPPED "${title}": ${missing}\n`)
+  describe.skip(title, body)
+}
+
+function whyMissing(name: string): string[] {
+  try {
+    tool(name)
+    return []
+  } catch (error) {
+    return [(error as Error).message]
+  }
+}

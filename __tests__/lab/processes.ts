@@ -1,0 +1,77 @@
+import {spawn, type ChildProcess} from 'node:child_process'
+import {once} from 'node:events'
+import {createServer, type AddressInfo} from 'node:net'
+
+export interface ProcessOptions {
+  env?: NodeJS.ProcessEnv
+  cwd?: string
+  input?: string
+}
+
+export interface Finished {
+  /** Null when a signal ended it. */
+  exitCode: number | null
+  stdout: string
+  stderr: string
+}
+
+export interface Running {
+  pid: number | undefined
+  /** Both streams so far, in the order they arrived. */
+  output(): string
+  hasEnded(): boolean
+  finished: Promise<Finished>
+  signal(name: NodeJS.Signals): void
+  kill(): Promise<void>
+}
+
+const alive = new Set<ChildProcess>()
+process.on('exit', () => alive.forEach(child => child.kill('SIGKILL')))
+
+export function startProcess(program: string, args: readonly string[], options: ProcessOptions = {}): Running {
+  const child = spawn(program, args, {env: options.env, cwd: options.cwd})
+  alive.add(child)
+  const text = {stdout: '', stderr: '', both: ''}
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', chunk => {
+      text[stream] += chunk
+      text.both += chunk
+    })
+  }
+  // A program may exit without reading its input.
+  child.stdin.on('error', () => {}).end(options.input)
+  child.on('error', error => (text.both += text.stderr = error.message))
+  const finished = new Promise<Finished>(resolve =>
+    child.on('close', exitCode => {
+      alive.delete(child)
+      resolve({exitCode, stdout: text.stdout, stderr: text.stderr})
+    })
+  )
+  return {
+    pid: child.pid,
+    output: () => text.both,
+    hasEnded: () => !alive.has(child),
+    finished,
+    signal: name => void child.kill(name),
+    async kill() {
+      child.kill('SIGKILL')
+      await finished
+    }
+  }
+}
+
+/** Resolves with what the program printed, and rejects when it fails. */
+export async function runProcess(program: string, args: readonly string[], options?: ProcessOptions): Promise<string> {
+  const {exitCode, stdout, stderr} = await startProcess(program, args, options).finished
+  if (exitCode !== 0) throw new Error(`${program} ${args.join(' ')} ended with ${exitCode}: ${stderr || stdout}`)
+  return stdout
+}
+
+/** Distinct loopback ports that were free a moment ago. */
+export async function freePorts(count: number): Promise<number[]> {
+  const servers = Array.from({length: count}, () => createServer().listen(0, '127.0.0.1'))
+  await Promise.all(servers.map(server => once(server, 'listening')))
+  const ports = servers.map(server => (server.address() as AddressInfo).port)
+  await Promise.all(servers.map(server => once(server.close(), 'close')))
+  return ports
+}

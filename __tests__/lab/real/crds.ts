@@ -1,0 +1,75 @@
+import {existsSync, readdirSync, readFileSync} from 'node:fs'
+import {join} from 'node:path'
+import {apiVersionOf, type ServedKind} from '../kinds.js'
+import type {Manifest} from '../manifest.js'
+import {REPOSITORY_ROOT} from '../paths.js'
+import {runProcess} from '../processes.js'
+import {RestError, type RestClient} from '../rest-client.js'
+import {tool} from '../tools.js'
+import {until} from '../until.js'
+
+// Optional: copies of upstream's CRDs beside the checkout.
+const UPSTREAM_FOLDER = join(REPOSITORY_ROOT, '..', 'shared', 'crds')
+const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions'
+
+/** Installs each kind with its real schema where that is at hand, and otherwise with none. */
+export async function installCrds(api: RestClient, kinds: readonly ServedKind[]): Promise<void> {
+  const flux = kinds.some(kind => kind.group.endsWith('.fluxcd.io')) ? await fluxManifests() : ''
+  // The server parses the YAML: Go's parser accepts indentation in upstream's files that js-yaml refuses.
+  const documents = [flux, ...upstreamManifests()].flatMap(text => text.split(/^---$/m))
+  for (const kind of kinds) {
+    const real = documents.find(document => defines(document, kind))
+    if (real) await api.request('POST', CRDS, real, {'content-type': 'application/yaml'})
+    else await api.create(schemaless(kind))
+  }
+  for (const kind of kinds) await until(`${kind.kind} to be served`, () => isServed(api, kind), {pollMs: 100})
+}
+
+function fluxManifests(): Promise<string> {
+  return runProcess(tool('flux'), ['install', '--export'])
+}
+
+function upstreamManifests(): string[] {
+  if (!existsSync(UPSTREAM_FOLDER)) return []
+  const files = readdirSync(UPSTREAM_FOLDER).filter(file => file.endsWith('.yaml'))
+  return files.map(file => readFileSync(join(UPSTREAM_FOLDER, file), 'utf8'))
+}
+
+function defines(document: string, {group, plural, versions}: ServedKind): boolean {
+  const isNamed = document.includes(`\n  name: ${plural}.${group}\n`)
+  return isNamed && versions.every(version => new RegExp(`^[ -]{4,6}name: ${version}$`, 'm').test(document))
+}
+
+function schemaless({group, kind, plural, versions}: ServedKind): Manifest {
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: {name: `${plural}.${group}`},
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: {kind, plural},
+      versions: versions.map((name, index) => ({
+        name,
+        served: true,
+        storage: index === 0,
+        subresources: {status: {}},
+        schema: {openAPIV3Schema: {type: 'object', 'x-kubernetes-preserve-unknown-fields': true}}
+      }))
+    }
+  }
+}
+
+// Aggregated discovery learns of a CRD a moment after its endpoint does, and clients may ask either.
+async function isServed(api: RestClient, kind: ServedKind): Promise<boolean> {
+  try {
+    await api.list(apiVersionOf(kind), kind.kind)
+  } catch (error) {
+    if (error instanceof RestError) return false
+    throw error
+  }
+  const accept = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList'
+  const {items} = await api.request('GET', '/apis', undefined, {accept})
+  const group = items.find((each: Manifest) => each.metadata.name === kind.group)
+  return JSON.stringify(group ?? {}).includes(`"resource":"${kind.plural}"`)
+}

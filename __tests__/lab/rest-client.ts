@@ -1,0 +1,123 @@
+import {Agent, request} from 'node:https'
+import {text} from 'node:stream/consumers'
+import {apiRoot, type Manifest} from './manifest.js'
+
+export class RestError extends Error {
+  constructor(
+    readonly status: number,
+    message: string
+  ) {
+    super(message)
+  }
+}
+
+type Reference = Pick<Manifest, 'apiVersion' | 'kind' | 'metadata'>
+
+const MERGE_PATCH = 'application/merge-patch+json'
+// A field that the schema does not know would otherwise be dropped in silence.
+const STRICT = '?fieldValidation=Strict'
+
+/** The lab's own way to an API server. It shares no code with the client under test. */
+export class RestClient {
+  private readonly agent: Agent
+  private readonly resources = new Map<string, {name: string; namespaced: boolean}>()
+
+  constructor(
+    private readonly url: string,
+    ca: string,
+    private readonly token: string
+  ) {
+    this.agent = new Agent({ca, keepAlive: true, maxSockets: 16})
+  }
+
+  /** Resolves with the parsed reply, and rejects with a RestError unless the status is 2xx. */
+  async request(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<any> {
+    const type = method === 'PATCH' ? MERGE_PATCH : 'application/json'
+    const options = {
+      method,
+      agent: this.agent,
+      headers: {authorization: `Bearer ${this.token}`, 'content-type': type, ...headers}
+    }
+    return new Promise((resolve, reject) => {
+      request(this.url + path, options, response => {
+        text(response)
+          .then(reply => {
+            const parsed = response.headers['content-type']?.includes('json') ? JSON.parse(reply) : reply
+            const status = response.statusCode ?? 0
+            if (status >= 300) throw new RestError(status, `${method} ${path}: ${status} ${parsed.message ?? reply}`)
+            return parsed
+          })
+          .then(resolve, reject)
+      })
+        .on('error', reject)
+        .end(typeof body === 'string' ? body : JSON.stringify(body))
+    })
+  }
+
+  async list(apiVersion: string, kind: string, namespace?: string, labelSelector = ''): Promise<Manifest[]> {
+    const path = await this.collection(apiVersion, kind, namespace)
+    const {items} = await this.request('GET', `${path}?${new URLSearchParams({labelSelector})}`)
+    return items.map((item: Manifest) => ({...item, apiVersion, kind}))
+  }
+
+  /** Undefined when there is no such object. */
+  async get(object: Reference): Promise<Manifest | undefined> {
+    try {
+      return await this.request('GET', await this.pathOf(object))
+    } catch (error) {
+      if (error instanceof RestError && error.status === 404) return undefined
+      throw error
+    }
+  }
+
+  /** As ever in Kubernetes, this ignores the object's status. */
+  async create(object: Manifest): Promise<Manifest> {
+    const path = await this.collection(object.apiVersion, object.kind, object.metadata.namespace)
+    return this.request('POST', path + STRICT, object)
+  }
+
+  /** Creates the object, or replaces it, and then writes its status if it has one. */
+  async put({status, ...object}: Manifest): Promise<Manifest> {
+    const present = await this.get(object)
+    const metadata = {
+      ...object.metadata,
+      uid: present?.metadata.uid,
+      resourceVersion: present?.metadata.resourceVersion
+    }
+    const stored = present
+      ? await this.request('PUT', (await this.pathOf(object)) + STRICT, {...object, metadata})
+      : await this.create({...object, metadata})
+    return status ? this.request('PUT', `${await this.pathOf(object)}/status${STRICT}`, {...stored, status}) : stored
+  }
+
+  async patch(object: Reference, patch: object): Promise<Manifest> {
+    return this.request('PATCH', (await this.pathOf(object)) + STRICT, patch)
+  }
+
+  async patchStatus(object: Reference, status: object): Promise<Manifest> {
+    return this.request('PATCH', `${await this.pathOf(object)}/status${STRICT}`, {status})
+  }
+
+  async delete(object: Reference): Promise<void> {
+    await this.request('DELETE', await this.pathOf(object), {gracePeriodSeconds: 0, propagationPolicy: 'Background'})
+  }
+
+  close(): void {
+    this.agent.destroy()
+  }
+
+  private async pathOf({apiVersion, kind, metadata}: Reference): Promise<string> {
+    return `${await this.collection(apiVersion, kind, metadata.namespace)}/${metadata.name}`
+  }
+
+  private async collection(apiVersion: string, kind: string, namespace?: string): Promise<string> {
+    const key = `${apiVersion} ${kind}`
+    if (!this.resources.has(key)) {
+      const {resources} = await this.request('GET', apiRoot(apiVersion))
+      for (const each of resources) if (!each.name.includes('/')) this.resources.set(`${apiVersion} ${each.kind}`, each)
+    }
+    const resource = this.resources.get(key)
+    if (!resource) throw new RestError(404, `${apiVersion} does not serve ${kind}`)
+    return `${apiRoot(apiVersion)}${resource.namespaced && namespace ? `/namespaces/${namespace}` : ''}/${resource.name}`
+  }
+}

@@ -1,0 +1,111 @@
+// Finds real programs: on PATH, else in an ignored cache that is filled from conda-forge on first need.
+import {spawnSync} from 'node:child_process'
+import {accessSync, constants, existsSync, mkdirSync, rmSync, statSync, writeFileSync} from 'node:fs'
+import {delimiter, join, resolve} from 'node:path'
+import {REPOSITORY_ROOT} from './paths.js'
+
+const CACHE = join(REPOSITORY_ROOT, '.cache', 'tools')
+const LOCK = `${CACHE}.lock`
+const INSTALLERS = ['micromamba', 'mamba', 'conda']
+// Long enough for a slow download; a lock older than this was left by a killed process.
+const INSTALL_TIMEOUT_MS = 15 * 60_000
+const LOCK_POLL_MS = 200
+
+/** The name to ask for when nothing but Node 24, which the Actions runner uses, will do. */
+export const NODE_24 = 'node24'
+
+const PACKAGES: Record<string, string> = {
+  act: 'act',
+  actionlint: 'actionlint',
+  etcd: 'etcd',
+  flux: 'flux',
+  helm: 'kubernetes-helm',
+  'kube-apiserver': 'kubernetes-server',
+  'kube-controller-manager': 'kubernetes-server',
+  kubectl: 'kubernetes-client',
+  [NODE_24]: 'nodejs=24',
+  openssl: 'openssl'
+}
+
+const failedInstalls = new Map<string, string>()
+
+/** The program's absolute path. Installs it if need be, and throws, saying why, when it cannot be had. */
+export function tool(name: string): string {
+  const found = toolAtHand(name)
+  if (found) return found
+  const failure = failedInstalls.get(name) ?? install(name)
+  const installed = toolAtHand(name)
+  if (installed) return installed
+  failedInstalls.set(name, failure)
+  throw new Error(`${name} is not on PATH, and ${failure}`)
+}
+
+/** Like `tool`, but never installs. */
+export function toolAtHand(name: string): string | undefined {
+  const folders = [...searchPath(), join(CACHE, 'bin')]
+  if (name !== NODE_24) return programsIn(folders, name)[0]
+  return [process.execPath, ...programsIn(folders, 'node')].find(isNode24)
+}
+
+function searchPath(): string[] {
+  return (process.env.PATH ?? '').split(delimiter).filter(Boolean)
+}
+
+function programsIn(folders: string[], name: string): string[] {
+  return folders.map(folder => resolve(folder, name)).filter(isProgram)
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK)
+    return statSync(path).isFile()
+  } catch {
+    return false
+  }
+}
+
+const nodeVersions = new Map([[process.execPath, process.version]])
+
+function isNode24(path: string): boolean {
+  const version = nodeVersions.get(path) ?? spawnSync(path, ['--version'], {encoding: 'utf8'}).stdout ?? ''
+  nodeVersions.set(path, version)
+  return version.startsWith('v24.')
+}
+
+/** Returns what to say if the program is still missing afterwards. */
+function install(name: string): string {
+  const spec = PACKAGES[name]
+  if (!spec) return 'it has to come from the package manager of your system'
+  const [installer] = INSTALLERS.flatMap(each => programsIn(searchPath(), each))
+  if (!installer) return `neither is any of ${INSTALLERS.join(', ')}, which could install it from conda-forge`
+
+  return whileLocked(() => {
+    const verb = existsSync(join(CACHE, 'conda-meta')) ? 'install' : 'create'
+    const flags = ['--yes', '--quiet', '--prefix', CACHE, '--override-channels', '--channel', 'conda-forge']
+    const run = spawnSync(installer, [verb, ...flags, spec], {encoding: 'utf8', timeout: INSTALL_TIMEOUT_MS})
+    return `installing ${spec} from conda-forge did not provide it: ${run.error?.message ?? run.stderr.trim()}`
+  })
+}
+
+// Test files run in several processes, and two installers in one prefix would corrupt it.
+function whileLocked<T>(work: () => T): T {
+  mkdirSync(join(CACHE, '..'), {recursive: true})
+  while (!tryLock()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LOCK_POLL_MS)
+  try {
+    return work()
+  } finally {
+    rmSync(LOCK, {force: true})
+  }
+}
+
+function tryLock(): boolean {
+  const held = statSync(LOCK, {throwIfNoEntry: false})
+  if (held && Date.now() - held.mtimeMs > INSTALL_TIMEOUT_MS) rmSync(LOCK, {force: true})
+  try {
+    writeFileSync(LOCK, '', {flag: 'wx'})
+    return true
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false
+    throw error
+  }
+}
