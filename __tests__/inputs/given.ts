@@ -1,0 +1,50 @@
+import type {InputName} from '../../src/inputs/catalogue.js'
+import {parseRequest, salvageRequest, type InputSurroundings} from '../../src/inputs/request.js'
+import {InputError} from '../../src/model/errors.js'
+import type {WorkflowRun} from '../../src/model/workflow-run.js'
+
+export type Inputs = Partial<Record<InputName, string>>
+type Around = Partial<WorkflowRun> & {workspace?: string}
+
+export function workflowRun(fields: Partial<WorkflowRun> = {}): WorkflowRun {
+  return {
+    apiUrl: 'https://git.example.com/api/v3',
+    serverUrl: 'https://git.example.com',
+    repository: 'acme/shop',
+    runId: 1,
+    url: '',
+    eventName: 'push',
+    sha: 'a'.repeat(40),
+    tag: '',
+    pullRequest: undefined,
+    ...fields
+  }
+}
+
+function surroundings({workspace = '', ...run}: Around): InputSurroundings {
+  return {
+    run: workflowRun(run),
+    workspace,
+    workloadKinds: [
+      {kind: 'Deployment', plural: 'deployments', group: 'apps', shortNames: ['deploy']},
+      {kind: 'Rollout', plural: 'rollouts', group: 'argoproj.io', shortNames: ['ro']}
+    ]
+  }
+}
+
+export const parse = (inputs: Inputs, around: Around = {}) =>
+  parseRequest(name => inputs[name] ?? '', surroundings(around))
+
+export const salvage = (inputs: Inputs, around: Around = {}) =>
+  salvageRequest(name => inputs[name] ?? '', surroundings(around))
+
+/** The message that the inputs are refused with, or `accepted`. Any other error is thrown on. */
+export function refusal(inputs: Inputs, around: Around = {}): string {
+  try {
+    parse(inputs, around)
+    return 'accepted'
+  } catch (error) {
+    if (error instanceof InputError) return error.message
+    throw error
+  }
+}

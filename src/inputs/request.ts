@@ -1,0 +1,127 @@
+import {createHash} from 'node:crypto'
+import type {Access, Goal, ReleaseRequest, Reporting, Request} from '../model/request.js'
+import {formatDuration} from '../model/words.js'
+import type {InputName} from './catalogue.js'
+import {parseChartRepository} from './chart-repository.js'
+import {parseInstallation, parseNamespace} from './names.js'
+import {InputReader} from './reader.js'
+import {parseChoice, parseCount, parseLine, parsePullRequest, parseToken} from './scalars.js'
+import {readSubject, type InputSurroundings, type Subject} from './subject.js'
+import {tidy} from './text.js'
+
+export type {InputName, InputSurroundings}
+
+// With the installation it has to fit the 255 characters of a commit status's name.
+const LONGEST_STEP_NAME = 120
+const LONGEST_LINE = 255
+const MOST_LOG_LINES = 1000
+
+/** Throws an InputError for the first bad input. */
+export function parseRequest(input: (name: InputName) => string, surroundings: InputSurroundings): Request {
+  const read = new InputReader(input)
+  const request = readRequest(read, surroundings)
+  const [fault] = read.faults
+  if (fault) throw fault
+  return request
+}
+
+/** What can still be told when parseRequest threw, to report the failure under the right comment and status. */
+export function salvageRequest(input: (name: InputName) => string, surroundings: InputSurroundings): Request {
+  return readRequest(new InputReader(input), surroundings)
+}
+
+function readRequest(read: InputReader, surroundings: InputSurroundings): Request {
+  const {run} = surroundings
+  const repositoryUrl = run.repository === '' ? '' : `${run.serverUrl}/${run.repository}`
+  const access = readAccess(read)
+  const pullRequest = read.value('pull-request', text => parsePullRequest(text, repositoryUrl), run.pullRequest?.number)
+  const {tag, ...subject} = readSubject(read, surroundings, pullRequest !== undefined)
+  const goal = readGoal(read, subject, repositoryUrl)
+  return {goal, access, release: readRelease(read, goal, tag), reporting: readReporting(read, goal, pullRequest)}
+}
+
+function readLine(read: InputReader, name: InputName, longest = LONGEST_LINE): string {
+  return read.value(name, text => parseLine(text, longest), '')
+}
+
+function readAccess(read: InputReader): Access {
+  const installations = read.list('installation', parseInstallation)
+  // A computed list that came out empty must not turn into a wait on whichever cluster is at hand.
+  if (installations.length === 0 && /[[,]/.test(read.raw('installation'))) {
+    read.refuse('installation', 'is an empty list. Name a cluster, or skip the step when there is none.')
+  }
+  const context = readLine(read, 'context')
+  if (installations.length > 1 && context !== '') {
+    read.refuse('context', 'cannot be given with several installations. Name a context after each installation.')
+  }
+  const kubeconfig = read.raw('kubeconfig')
+  return {
+    installations,
+    kubeconfig: tidy(kubeconfig) === '' ? '' : kubeconfig,
+    context,
+    oidcAudience: readLine(read, 'oidc-audience')
+  }
+}
+
+function readGoal(read: InputReader, subject: Omit<Subject, 'tag'>, repositoryUrl: string): Goal {
+  const timeoutMs = read.timeout('timeout')
+  const stableForMs = read.duration('stable-for')
+  if (stableForMs >= timeoutMs) {
+    read.refuse('stable-for', `can never be met within the timeout of ${formatDuration(timeoutMs)}. Raise timeout.`)
+  }
+  return {
+    ...subject,
+    repositoryUrl,
+    namespaces: read.list('namespaces', parseNamespace),
+    timeoutMs,
+    followTimeoutMs: Math.min(read.duration('follow-timeout'), timeoutMs),
+    stableForMs,
+    reconcile: read.boolean('reconcile'),
+    failFast: read.boolean('fail-fast'),
+    strict: read.boolean('strict'),
+    onPause: read.valueOrDefault('on-pause', text => parseChoice(text, ['wait', 'succeed', 'fail'] as const)),
+    remoteClusters: read.boolean('remote-clusters'),
+    podLogLines: read.valueOrDefault('pod-log-lines', text => parseCount(text, MOST_LOG_LINES))
+  }
+}
+
+function readRelease(read: InputReader, goal: Goal, tag: string): ReleaseRequest {
+  const chartRepository = read.value('chart-repository', parseChartRepository, '')
+  // Quotes and odd spaces may be part of a password.
+  const registryUsername = read.raw('registry-username').trim()
+  const registryPassword = read.raw('registry-password').trim()
+  if (chartRepository !== '') {
+    if (goal.charts.length === 0)
+      read.refuse('chart-repository', 'has no charts to look for. Add charts, or remove it.')
+    if ((registryUsername === '') !== (registryPassword === '')) {
+      const missing = registryUsername === '' ? 'registry-username' : 'registry-password'
+      read.refuse(missing, 'is empty, though the other half is given. A misspelt secret arrives empty: check its name.')
+    }
+    if (registryUsername.includes(':')) {
+      read.refuse('registry-username', 'holds a colon, which no user name can. The password goes in registry-password.')
+    }
+  }
+  return {tag, chartRepository, registryUsername, registryPassword, timeoutMs: read.timeout('release-timeout')}
+}
+
+function readReporting(read: InputReader, goal: Goal, pullRequest: number | undefined): Reporting {
+  return {
+    githubToken: read.value('github-token', parseToken, ''),
+    comment: read.boolean('comment'),
+    check: read.boolean('check'),
+    name: readLine(read, 'name', LONGEST_STEP_NAME) || defaultName(goal),
+    pullRequest,
+    environment: readLine(read, 'environment')
+  }
+}
+
+/** It holds no version or commit, so that a branch rule can name the status and a rerun finds its comment. */
+function defaultName({charts, workloads, revision, namespaces}: Goal): string {
+  const others = workloads.map(({kind, namespace, name}) => `${kind}/${namespace}/${name}`)
+  if (revision !== '') others.unshift('revision')
+  const awaited = (charts.length > 0 ? charts : others).join(',') || 'release'
+  const name = namespaces.length > 0 ? `${awaited}/${namespaces.join(',')}` : awaited
+  if (name.length <= LONGEST_STEP_NAME) return name
+  const ending = `~${createHash('sha256').update(name).digest('hex').slice(0, 8)}`
+  return name.slice(0, LONGEST_STEP_NAME - ending.length) + ending
+}
