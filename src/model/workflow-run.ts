@@ -12,5 +12,8 @@ export interface WorkflowRun {
   sha: string
   /** The tag of a `release` or tag-push event. */
   tag: string
+  /** `headSha` is empty where the event does not give it. `merged` says that `sha` is its merge commit. */
   pullRequest: {number: number; headSha: string; merged: boolean} | undefined
+  /** The run is for a fork's or Dependabot's pull request, where GitHub withholds write permissions. */
+  restricted?: boolean
 }

@@ -1,0 +1,158 @@
+// What the stand-in for GitHub holds. Tests set it up through the methods, and read or change the fields freely.
+import {createHash} from 'node:crypto'
+import type {Clock} from '../../src/model/clock.js'
+
+export type Scope = 'contents' | 'pull-requests' | 'statuses' | 'deployments' | 'actions'
+
+export interface Account {
+  login: string
+  /** `Bot` for GITHUB_TOKEN and app tokens, `User` for personal ones. */
+  type: 'Bot' | 'User'
+}
+
+export interface StoredPullRequest {
+  number: number
+  headSha: string
+  /** Merged when set. */
+  mergeCommitSha?: string
+  /** Other commits that belong to it, such as the earlier ones of a rebase. */
+  commits?: string[]
+  mergedAt?: string
+}
+
+export interface StoredRun {
+  id: number
+  workflowId: number
+  name: string
+  event: string
+  sha: string
+  status: string
+  conclusion: string | null
+}
+
+export interface StoredComment {
+  id: number
+  pullRequest: number
+  author: Account
+  body: string
+}
+
+export interface StoredStatus {
+  sha: string
+  context: string
+  state: string
+  description: string
+  targetUrl: string
+  createdAt: string
+}
+
+export interface StoredDeployment {
+  id: number
+  sha: string
+  environment: string
+  task: string
+  description: string
+  payload: any
+  /** Oldest first. */
+  statuses: {state: string; description: string; logUrl: string}[]
+}
+
+export const ACTIONS_BOT: Account = {login: 'github-actions[bot]', type: 'Bot'}
+
+/** A full SHA that stands for the label. */
+export function shaOf(label: string): string {
+  return createHash('sha1').update(label).digest('hex')
+}
+
+export class GitHubState {
+  repository = 'example/shop'
+  /** The only token accepted. */
+  token = 'ghs_stand0in0token0for0tests'
+  /** Whose token it is. */
+  account = ACTIONS_BOT
+  permissions: Record<Scope, 'none' | 'read' | 'write'> = {
+    contents: 'read',
+    'pull-requests': 'write',
+    statuses: 'write',
+    deployments: 'write',
+    actions: 'read'
+  }
+
+  /** Each commit's parents. */
+  readonly commits = new Map<string, string[]>()
+  readonly branches = new Map<string, string>()
+  readonly tags = new Map<string, {sha: string; tagObject?: string}>()
+  readonly tagObjects = new Map<string, {type: string; sha: string}>()
+  readonly pullRequests: StoredPullRequest[] = []
+  readonly workflowRuns: StoredRun[] = []
+  readonly comments: StoredComment[] = []
+  /** Every status ever posted, oldest first. */
+  readonly statuses: StoredStatus[] = []
+  readonly deployments: StoredDeployment[] = []
+  private lastId = 1000
+
+  constructor(readonly clock: Clock) {}
+
+  nextId(): number {
+    return ++this.lastId
+  }
+
+  /** Statuses and deployments are refused on an unknown commit. The other `add` methods make theirs known. */
+  addCommit(sha: string, parents: string[] = []): string {
+    if (parents.length > 0 || !this.commits.has(sha)) this.commits.set(sha, parents)
+    for (const parent of parents) this.addCommit(parent)
+    return sha
+  }
+
+  addTag(name: string, sha: string, {annotated = false} = {}): void {
+    const tagObject = annotated ? shaOf(`tag ${name} ${sha}`) : undefined
+    if (tagObject) this.tagObjects.set(tagObject, {type: 'commit', sha})
+    this.tags.set(name, {sha: this.addCommit(sha), tagObject})
+  }
+
+  addPullRequest(pull: StoredPullRequest): StoredPullRequest {
+    for (const sha of [pull.headSha, pull.mergeCommitSha, ...(pull.commits ?? [])]) if (sha) this.addCommit(sha)
+    this.pullRequests.push(pull)
+    return pull
+  }
+
+  /** Completed with success, unless told otherwise. Change the returned object to move the run on. */
+  addWorkflowRun(given: Partial<StoredRun> & {sha: string}): StoredRun {
+    const id = given.id ?? this.nextId()
+    const status = given.status ?? 'completed'
+    const conclusion = status === 'completed' ? 'success' : null
+    const run = {id, workflowId: id, name: 'CI', event: 'push', status, conclusion, ...given}
+    this.addCommit(run.sha)
+    this.workflowRuns.push(run)
+    return run
+  }
+
+  addComment(pullRequest: number, body: string, author = this.account): StoredComment {
+    const comment = {id: this.nextId(), pullRequest, author, body}
+    this.comments.push(comment)
+    return comment
+  }
+
+  /** The statuses that count on a commit: the newest of each context, whatever its case. */
+  latestStatuses(sha: string): StoredStatus[] {
+    const ofCommit = this.statuses.filter(status => status.sha === sha)
+    return [...new Map(ofCommit.map(status => [status.context.toLowerCase(), status])).values()]
+  }
+
+  /** `{context: state}` of the statuses that count on a commit. */
+  statesOn(sha: string): Record<string, string> {
+    return Object.fromEntries(this.latestStatuses(sha).map(status => [status.context, status.state]))
+  }
+
+  resolve(ref: string): string | undefined {
+    const named = this.branches.get(ref) ?? this.tags.get(ref)?.sha
+    return named ?? [...this.commits.keys()].find(sha => ref.length >= 4 && sha.startsWith(ref.toLowerCase()))
+  }
+
+  /** The commit and all that it descends from. */
+  history(sha: string): Set<string> {
+    const found = new Set([sha])
+    for (const commit of found) for (const parent of this.commits.get(commit) ?? []) found.add(parent)
+    return found
+  }
+}

@@ -1,0 +1,203 @@
+// A stand-in for GitHub's REST API: on loopback with `startGitHub`, or without a socket for tests on a virtual clock.
+import {once} from 'node:events'
+import {createServer} from 'node:http'
+import type {AddressInfo} from 'node:net'
+import {text} from 'node:stream/consumers'
+import type {Transport} from '../../src/github/transport.js'
+import {sleep, systemClock, type Clock} from '../../src/model/clock.js'
+import {NOT_FOUND, refusal, ROUTES, type Answer} from './github-routes.js'
+import {GitHubState, shaOf} from './github-state.js'
+
+export {ACTIONS_BOT, shaOf} from './github-state.js'
+
+export interface LoggedRequest {
+  method: string
+  /** With the query, without any base path. */
+  path: string
+  body: any
+  at: number
+  /** Undefined until it is answered. */
+  status?: number
+}
+
+export interface Fault {
+  /** Matched against `METHOD path`. Every request when left out. */
+  on?: RegExp
+  /** For ever when left out. */
+  times?: number
+  /** Waits before acting. The request takes effect even if the client has gone. */
+  delayMs?: number
+  /** Never answers. */
+  hang?: boolean
+  /** Answers this instead: with an HTML page, unless there is a `message`. */
+  status?: number
+  message?: string
+  headers?: Record<string, string>
+  /** The request takes effect all the same: only its answer is lost. */
+  applied?: boolean
+}
+
+// GitHub's secondary limits on requests that create content.
+const WRITE_LIMITS = [
+  {windowMs: 60_000, most: 80},
+  {windowMs: 3_600_000, most: 500}
+]
+const SECONDARY_LIMIT = 'You have exceeded a secondary rate limit. Please wait a few minutes before you try again.'
+
+export class FakeGitHub extends GitHubState {
+  readonly requests: LoggedRequest[] = []
+  /** Without it, `/graphql` is not found. */
+  servesGraphql = true
+  private readonly faults = new Set<Fault>()
+  protected readonly stopped = new AbortController()
+
+  /** Every request that tried to change something. */
+  get writes(): LoggedRequest[] {
+    return this.requests.filter(({method, path}) => method !== 'GET' && path !== '/graphql')
+  }
+
+  /** Returns a function that ends the fault. */
+  misbehave(fault: Fault): () => void {
+    const own = {...fault}
+    this.faults.add(own)
+    return () => void this.faults.delete(own)
+  }
+
+  /** Refuses as a rate limit does: a secondary one names a pause, the primary one the time of its reset. */
+  rateLimit(kind: 'primary' | 'secondary', seconds: number, fault: Fault = {times: 1}): () => void {
+    const reset = String(Math.floor(this.clock.now() / 1000) + seconds)
+    const primary = {
+      message: 'API rate limit exceeded',
+      headers: {'x-ratelimit-remaining': '0', 'x-ratelimit-reset': reset}
+    }
+    const secondary = {message: SECONDARY_LIMIT, headers: {'retry-after': String(seconds)}}
+    return this.misbehave({status: 403, ...(kind === 'primary' ? primary : secondary), ...fault})
+  }
+
+  /** For `createGitHub`'s `transport` option. */
+  readonly transport: Transport = ({method, path, headers, body}, signal) =>
+    new Promise((resolve, reject) => {
+      signal.addEventListener('abort', () => reject(new Error('aborted')))
+      const sent = body && JSON.parse(JSON.stringify(body))
+      this.receive(method, path, {...headers, authorization: `token ${this.token}`}, sent).then(
+        answer => resolve({status: answer.status, headers: answer.headers ?? {}, data: structuredClone(answer.data)}),
+        reject
+      )
+    })
+
+  protected async receive(method: string, path: string, headers: Record<string, any>, body: any): Promise<Answer> {
+    const request: LoggedRequest = {method, path, body, at: this.clock.now()}
+    this.requests.push(request)
+    const fault = this.takeFault(`${method} ${path}`)
+    if (fault?.delayMs) await sleep(this.clock, fault.delayMs, this.stopped.signal)
+    const replaced = fault?.hang || fault?.status
+    let answer = !replaced || fault.applied ? this.answer(request, headers) : NOT_FOUND
+    if (fault?.hang) await new Promise(() => undefined)
+    if (fault?.status) {
+      const data = fault.message ? {message: fault.message} : '<!DOCTYPE html><html><body>Unicorn!</body></html>'
+      answer = {status: fault.status, data}
+    }
+    request.status = answer.status
+    return {...answer, headers: {date: new Date(this.clock.now()).toUTCString(), ...answer.headers, ...fault?.headers}}
+  }
+
+  private takeFault(request: string): Fault | undefined {
+    const fault = [...this.faults].find(({on}) => on?.test(request) ?? true)
+    if (fault?.times !== undefined && --fault.times <= 0) this.faults.delete(fault)
+    return fault
+  }
+
+  private answer(request: LoggedRequest, headers: Record<string, any>): Answer {
+    // An anonymous caller may read, as in a public repository.
+    const anonymousRead = !headers.authorization && request.method === 'GET'
+    const token = String(headers.authorization).split(' ')[1]
+    if (!anonymousRead && token !== this.token) return refusal(401, 'Bad credentials')
+    const answer = this.route(request)
+    if (request.method !== 'GET' || answer.status !== 200) return answer
+    const etag = `W/"${shaOf(JSON.stringify(answer.data))}"`
+    return headers['if-none-match'] === etag ? {status: 304} : {...answer, headers: {...answer.headers, etag}}
+  }
+
+  private route({method, path, body}: LoggedRequest): Answer {
+    const {pathname, searchParams: query} = new URL(path, 'http://127.0.0.1')
+    const isUser = this.account.type === 'User'
+    const forbidden = refusal(403, `Resource not accessible by ${isUser ? 'personal access token' : 'integration'}`)
+    if (pathname === '/user') return isUser ? {status: 200, data: this.account} : forbidden
+    if (pathname === '/graphql' && this.servesGraphql) {
+      return {status: 200, data: {data: {viewer: {login: this.account.login}}}}
+    }
+    const prefix = `/repos/${this.repository}/`
+    const below = pathname.startsWith(prefix) ? pathname.slice(prefix.length) : ''
+    const route = ROUTES.find(([verb, pattern]) => verb === method && pattern.test(below))
+    if (!route) return NOT_FOUND
+    const [, pattern, scope, answer] = route
+    const granted = this.permissions[scope]
+    if (granted === 'none' || (method !== 'GET' && granted !== 'write')) return forbidden
+    const limited = method === 'GET' ? undefined : this.overWriteLimit()
+    return limited ?? answer({state: this, args: pattern.exec(below)!.slice(1).map(decodeURIComponent), query, body})
+  }
+
+  private overWriteLimit(): Answer | undefined {
+    const made = this.writes.filter(({status}) => status === undefined || status < 300)
+    const over = WRITE_LIMITS.some(
+      ({windowMs, most}) => made.filter(({at}) => at > this.clock.now() - windowMs).length > most
+    )
+    return over ? {...refusal(403, SECONDARY_LIMIT), headers: {'retry-after': '60'}} : undefined
+  }
+}
+
+export class GitHubServer extends FakeGitHub {
+  /** The value for GITHUB_API_URL. */
+  url = ''
+  private basePath = ''
+  private readonly server = createServer(async (request, response) => {
+    const sent = await text(request).catch(() => undefined)
+    if (sent === undefined) return
+    const path = this.belowBase(request.url!)
+    const answer = path
+      ? await this.receive(request.method!, path, request.headers, JSON.parse(sent || '{}'))
+      : NOT_FOUND
+    const isPage = typeof answer.data === 'string'
+    response.writeHead(answer.status, {'content-type': isPage ? 'text/html' : 'application/json', ...answer.headers})
+    response.end(isPage ? answer.data : JSON.stringify(answer.data))
+  })
+
+  /** What points a process at this stand-in. The token is `token`. */
+  get env(): Record<string, string> {
+    return {
+      GITHUB_API_URL: this.url,
+      GITHUB_SERVER_URL: 'https://github.example.com',
+      GITHUB_REPOSITORY: this.repository
+    }
+  }
+
+  async listen(basePath: string, port: number): Promise<void> {
+    await once(this.server.listen(port, '127.0.0.1'), 'listening')
+    this.basePath = basePath
+    this.url = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}${basePath}`
+  }
+
+  async stop(): Promise<void> {
+    this.stopped.abort()
+    const closed = new Promise(resolve => this.server.close(resolve))
+    this.server.closeAllConnections()
+    await closed
+  }
+
+  private belowBase(url: string): string | undefined {
+    if (url.endsWith('/graphql'))
+      return url === `${this.basePath.replace(/\/v3$/, '')}/graphql` ? '/graphql' : undefined
+    return url.startsWith(`${this.basePath}/`) ? url.slice(this.basePath.length) : undefined
+  }
+}
+
+/** `basePath: '/api/v3'` makes it a GitHub Enterprise Server. */
+export async function startGitHub(
+  options: {repository?: string; token?: string; basePath?: string; port?: number; clock?: Clock} = {}
+): Promise<GitHubServer> {
+  const github = new GitHubServer(options.clock ?? systemClock)
+  github.repository = options.repository ?? github.repository
+  github.token = options.token ?? github.token
+  await github.listen(options.basePath ?? '', options.port ?? 0)
+  return github
+}

@@ -1,0 +1,42 @@
+import type {Clock} from '../model/clock.js'
+import type {Reply} from './transport.js'
+
+// GitHub asks for a minute's pause, doubled each time, when it names no time itself.
+const DEFAULT_PAUSE_MS = 60_000
+// Every limit is over within an hour, so a longer pause comes from a wrong clock or header.
+const LONGEST_PAUSE_MS = 3_600_000
+const SHORTEST_PAUSE_MS = 1_000
+
+/** Remembers how long GitHub has asked us to stay away. */
+export class RateLimit {
+  /** No request may be sent before this time. */
+  resumeAt = 0
+  private unexplainedPauses = 0
+
+  constructor(private readonly clock: Clock) {}
+
+  get remainingMs(): number {
+    return Math.max(0, this.resumeAt - this.clock.now())
+  }
+
+  observe(reply: Reply, refused: boolean): void {
+    const pauseMs = this.announcedPause(reply) ?? (refused ? this.guessedPause() : undefined)
+    if (pauseMs === undefined) return
+    const bounded = Math.min(Math.max(pauseMs, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS)
+    this.resumeAt = Math.max(this.resumeAt, this.clock.now() + bounded)
+  }
+
+  private announcedPause({headers}: Reply): number | undefined {
+    const retryAfter = Number(headers['retry-after'])
+    if (Number.isFinite(retryAfter)) return retryAfter * 1000
+    const reset = Number(headers['x-ratelimit-reset'])
+    if (headers['x-ratelimit-remaining'] !== '0' || !Number.isFinite(reset)) return undefined
+    // The reset time is on GitHub's clock, which a self-hosted runner's may not match.
+    return reset * 1000 - (Date.parse(String(headers.date)) || this.clock.now())
+  }
+
+  private guessedPause(): number | undefined {
+    // Requests that were sent together are refused together, and count once.
+    return this.remainingMs > 0 ? undefined : DEFAULT_PAUSE_MS * 2 ** this.unexplainedPauses++
+  }
+}

@@ -1,0 +1,8 @@
+/** One line of at most so many characters, without those outside Unicode's basic plane, which statuses refuse. */
+export function fitLine(text: string, most: number): string {
+  const line = text
+    .replace(/[\u{10000}-\u{10ffff}\p{Surrogate}]/gu, '')
+    .replace(/[\s\p{Control}]+/gu, ' ')
+    .trim()
+  return line.length > most ? `${line.slice(0, most - 1)}…` : line
+}

@@ -1,0 +1,92 @@
+import {readFileSync} from 'node:fs'
+import type {WorkflowRun} from '../model/workflow-run.js'
+
+type Environment = Readonly<Record<string, string | undefined>>
+
+/** What the runner says about this run. An event file that is missing or malformed counts as an empty event. */
+export function readWorkflowRun(env: Environment): WorkflowRun {
+  const event = readEvent(env.GITHUB_EVENT_PATH)
+  const eventName = env.GITHUB_EVENT_NAME ?? ''
+  const serverUrl = baseUrl(env.GITHUB_SERVER_URL, 'https://github.com')
+  const repository = env.GITHUB_REPOSITORY || text(event, 'repository.full_name')
+  const runId = positiveInteger(env.GITHUB_RUN_ID)
+  const pullRequest = pullRequestIn(eventName, event)
+  return {
+    apiUrl: baseUrl(env.GITHUB_API_URL, 'https://api.github.com'),
+    serverUrl,
+    repository,
+    runId,
+    url: repository && runId ? `${serverUrl}/${repository}/actions/runs/${runId}` : '',
+    eventName,
+    sha: commitIn(eventName, event) || (env.GITHUB_SHA ?? ''),
+    tag: tagIn(eventName, event, env.GITHUB_REF ?? ''),
+    pullRequest,
+    restricted: env.GITHUB_ACTOR === 'dependabot[bot]' || isFromFork(eventName, event, repository)
+  }
+}
+
+function commitIn(eventName: string, event: unknown): string {
+  // GITHUB_SHA is the default branch's tip here, which may have moved on.
+  if (eventName === 'workflow_run') return text(event, 'workflow_run.head_sha')
+  return at(event, 'pull_request.merged') === true ? text(event, 'pull_request.merge_commit_sha') : ''
+}
+
+function tagIn(eventName: string, event: unknown, ref: string): string {
+  const tagOfRef = /^refs\/tags\/(.+)$/.exec(ref || text(event, 'ref'))?.[1] ?? ''
+  if (eventName === 'release') return text(event, 'release.tag_name') || tagOfRef
+  return eventName === 'push' && at(event, 'deleted') !== true ? tagOfRef : ''
+}
+
+function pullRequestIn(eventName: string, event: unknown): WorkflowRun['pullRequest'] {
+  if (eventName === 'workflow_run') return describePullRequest(triggeringPullRequest(event))
+  if (eventName === 'merge_group') {
+    return describePullRequest({number: /\/pr-(\d+)-[0-9a-f]+$/.exec(text(event, 'merge_group.head_ref'))?.[1]})
+  }
+  if (at(event, 'issue.pull_request')) return describePullRequest({number: at(event, 'issue.number')})
+  return describePullRequest(at(event, 'pull_request'))
+}
+
+/** A run lists every open pull request from its branch, even those into other repositories. */
+function triggeringPullRequest(event: unknown): unknown {
+  const listed = at(event, 'workflow_run.pull_requests')
+  if (!text(event, 'workflow_run.event').startsWith('pull_request') || !Array.isArray(listed)) return undefined
+  const ours = listed.filter(pull => at(pull, 'base.repo.id') === at(event, 'repository.id'))
+  return ours.length === 1 ? ours[0] : undefined
+}
+
+function describePullRequest(pull: unknown): WorkflowRun['pullRequest'] {
+  const number = positiveInteger(at(pull, 'number'))
+  return number ? {number, headSha: text(pull, 'head.sha'), merged: at(pull, 'merged') === true} : undefined
+}
+
+function isFromFork(eventName: string, event: unknown, repository: string): boolean {
+  const origin = text(event, 'pull_request.head.repo.full_name')
+  return eventName !== 'pull_request_target' && origin !== '' && origin.toLowerCase() !== repository.toLowerCase()
+}
+
+function readEvent(path: string | undefined): unknown {
+  try {
+    return path ? JSON.parse(readFileSync(path, 'utf8').trim()) : undefined
+  } catch {
+    return undefined
+  }
+}
+
+function at(value: unknown, path: string): unknown {
+  const step = (parent: unknown, key: string): unknown => (parent as Record<string, unknown> | null | undefined)?.[key]
+  return path.split('.').reduce(step, value)
+}
+
+function text(value: unknown, path: string): string {
+  const found = at(value, path)
+  return typeof found === 'string' ? found : ''
+}
+
+function positiveInteger(value: unknown): number | undefined {
+  const number = typeof value === 'string' || typeof value === 'number' ? Number(value) : 0
+  return Number.isSafeInteger(number) && number > 0 ? number : undefined
+}
+
+function baseUrl(given: string | undefined, fallback: string): string {
+  return (given || fallback).replace(/\/+$/, '')
+}
