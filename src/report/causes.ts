@@ -1,0 +1,91 @@
+import type {Problem} from '../model/document.js'
+import {count, describe, listSome} from '../model/words.js'
+import {metricWords} from './canary-words.js'
+import {rankOf, type Row} from './rows.js'
+import {aside, joined, ticked} from './text.js'
+
+/** Something said of an object on an installation. Either is empty when it goes without saying. */
+export interface Finding {
+  /** A word or two that name it, such as `ImagePullBackOff`. */
+  label: string
+  text: string
+  installation: string
+  object: string
+  /** Which pods show it. Kept only when the finding is the only one of its kind. */
+  pods: string
+}
+
+/** Identical findings as one. */
+export interface Cause {
+  label: string
+  text: string
+  /** `Deployment web/api and 3 more on gazelle, heron`. */
+  where: string
+}
+
+/** A row, and the installation to name with it: empty outside a fleet. */
+export interface PlacedRow {
+  row: Row
+  installation: string
+}
+
+export function podWords({container, pods, podCount}: Problem): string {
+  const [first] = pods
+  const which =
+    podCount > 1 ? joined(' such as ', [count(podCount, 'pod'), ticked(first)]) : first && `pod ${ticked(first)}`
+  return joined(', ', [container && `container ${ticked(container)}`, which])
+}
+
+function findings(rows: readonly PlacedRow[], find: (row: Row) => Partial<Finding>[]): Finding[] {
+  return rows
+    .toSorted((a, b) => rankOf(a.row) - rankOf(b.row))
+    .flatMap(({row, installation}) =>
+      find(row).map(found => ({label: '', text: '', pods: '', installation, object: describe(row.object), ...found}))
+    )
+}
+
+/** What the pods and the analyses gave away. */
+export function diagnoses(rows: readonly PlacedRow[]): Finding[] {
+  return findings(rows, ({problems, workload}) => [
+    ...problems.map(problem => ({label: problem.reason, text: problem.message, pods: podWords(problem)})),
+    ...(workload?.progressive?.failedMetrics ?? []).map(metric => ({label: 'Analysis', text: metricWords(metric)}))
+  ])
+}
+
+export function messages(rows: readonly PlacedRow[]): Finding[] {
+  return findings(rows, ({message}) => (message ? [{text: message}] : []))
+}
+
+export function nextSteps(rows: readonly PlacedRow[]): Finding[] {
+  return findings(rows, ({nextStep}) => (nextStep ? [{text: nextStep}] : []))
+}
+
+/** Findings about a whole installation. */
+export function remarks(texts: readonly string[], installation: string): Finding[] {
+  return texts.filter(Boolean).map(text => ({label: '', text, installation, object: '', pods: ''}))
+}
+
+function some(names: string[], most: number): string {
+  return listSome([...new Set(names)].filter(Boolean), most)
+}
+
+export function grouped(all: readonly Finding[]): Cause[] {
+  const groups = new Map<string, [Finding, ...Finding[]]>()
+  for (const finding of all) {
+    const key = JSON.stringify([finding.label, finding.text])
+    const group = groups.get(key)
+    if (group) group.push(finding)
+    else groups.set(key, [finding])
+  }
+  return [...groups.values()].map(group => {
+    const [{label, text, pods}] = group
+    const objects = group.map(finding => finding.object)
+    const installations = group.map(finding => finding.installation)
+    const place = joined(' on ', [some(objects, 2), some(installations, 3)])
+    return {label, text, where: joined(', ', [place, group.length === 1 && pods])}
+  })
+}
+
+export function causeWords({label, text, where}: Cause): string {
+  return joined(' ', [joined(': ', [label, text]), aside([where])])
+}

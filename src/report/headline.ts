@@ -1,0 +1,18 @@
+import type {Snapshot} from '../model/document.js'
+import {standingOf, targetOf} from './standing.js'
+import {clip, joined, oneLine} from './text.js'
+import {timeTaken} from './time.js'
+
+// GitHub refuses a longer status description, and one with characters beyond the Basic Multilingual Plane.
+const LONGEST_DESCRIPTION = 140
+const UNWANTED = /[`\u{10000}-\u{10ffff}]/gu
+
+/** Short plain text for a commit status. It changes only when the snapshot does. */
+export function headline(snapshot: Snapshot): string {
+  const {label} = standingOf(snapshot)
+  const text =
+    snapshot.verdict === 'rolled_out'
+      ? joined(' in ', [joined(' ', [label, targetOf(snapshot)]), timeTaken([snapshot], NaN)])
+      : joined(': ', [label, snapshot.reason])
+  return clip(oneLine(text.replace(UNWANTED, '')), LONGEST_DESCRIPTION)
+}

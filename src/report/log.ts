@@ -1,0 +1,169 @@
+import type {PendingDocument, RolloutDocument, Snapshot} from '../model/document.js'
+import {count, describe} from '../model/words.js'
+import {pauseWords} from './canary-words.js'
+import {causeWords, grouped, remarks} from './causes.js'
+import {endingEntries} from './log-ending.js'
+import {entry, MOST_ANNOTATIONS, type LogEntry} from './log-entry.js'
+import {identityOf, releaseFacts, rowFacts, type Fact} from './news.js'
+import {rowsOf} from './rows.js'
+import {placeOf, standingOf, subjectOf} from './standing.js'
+import {joined} from './text.js'
+import {between, startOf} from './time.js'
+
+export type {LogEntry}
+
+const QUIET_MS = 60_000
+// More workloads than this that are healthy at first sight would bury the ones that are not.
+const MOST_HEALTHY_LINES = 20
+
+/** The facts that held of something at the last look. */
+interface Told {
+  name: string
+  facts: Set<string>
+}
+
+function isPending(snapshot: Snapshot): snapshot is PendingDocument {
+  return snapshot.verdict === 'pending'
+}
+
+/** Turns a stream of snapshots into the log. It remembers what it has said. */
+export class Narrator {
+  private latest: readonly Snapshot[] = []
+  private phase: PendingDocument['phase'] | undefined
+  private spokeAt = 0
+  /** For each installation, and for the release that they share. */
+  private readonly told = new Map<number | 'release', Map<string, Told>>()
+  /** The installations that each warning was given for. */
+  private readonly warned = new Map<string, Set<string>>()
+
+  changes(snapshots: readonly Snapshot[], now: number): LogEntry[] {
+    const before = this.latest
+    this.latest = snapshots
+    const lines = (texts: string[]): LogEntry[] => texts.map(text => this.line(text, now))
+    // The last news of the release belongs in its group, before the next one opens.
+    const release = (): LogEntry[] => lines(this.releaseNews())
+    const entries = [
+      ...(this.phase ? [...release(), ...this.enterPhase()] : [...this.enterPhase(), ...release()]),
+      ...snapshots.flatMap((snapshot, index) =>
+        snapshot === before[index] ? [] : lines(this.clusterNews(snapshot, index, now))
+      ),
+      ...this.newWarnings(now)
+    ]
+    if (entries.length > 0) this.spokeAt = now
+    return entries
+  }
+
+  /** Says what is awaited, but only after a quiet minute. */
+  heartbeat(now: number): LogEntry[] {
+    if (now - this.spokeAt < QUIET_MS) return []
+    this.spokeAt = now
+    const awaited = this.latest.filter(isPending).flatMap(snapshot => {
+      const pauses = rowsOf(snapshot).flatMap(({object, workload}) => {
+        const pause = workload?.progressive?.pause
+        return pause ? [`${describe(object)} is ${pauseWords(pause, now)}`] : []
+      })
+      const installation = snapshot.phase === 'cluster' ? this.nameOf(snapshot) : ''
+      return remarks([joined(': ', ['still waiting', snapshot.reason]), ...pauses], installation)
+    })
+    return grouped(awaited).map(({where, text}) => this.line(joined(': ', [where, text]), now))
+  }
+
+  /** What is still unsaid, then the verdict outside any group. */
+  ending(documents: readonly RolloutDocument[], now: number): LogEntry[] {
+    const entries = [...this.changes(documents, now), ...this.leavePhase()]
+    return [...entries, ...endingEntries(documents, now)]
+  }
+
+  private line(text: string, now: number): LogEntry {
+    return entry('line', `${`[${between(startOf(this.latest), now)}]`.padEnd(8)} ${text}`)
+  }
+
+  private nameOf(snapshot: Snapshot): string {
+    return this.latest.length > 1 ? snapshot.installation : ''
+  }
+
+  private leavePhase(): LogEntry[] {
+    const wasOpen = this.phase !== undefined
+    this.phase = undefined
+    return wasOpen ? [{type: 'endGroup'}] : []
+  }
+
+  private enterPhase(): LogEntry[] {
+    const onCluster = this.latest.find(snapshot =>
+      isPending(snapshot) ? snapshot.phase === 'cluster' : snapshot.deployments.length > 0
+    )
+    const leader = onCluster ?? this.latest.find(isPending)
+    const phase = onCluster ? 'cluster' : 'release'
+    if (!leader || this.phase === phase || this.phase === 'cluster') return []
+    const place = this.latest.length > 1 ? count(this.latest.length, 'installation') : placeOf(leader, this.latest)
+    const title = onCluster
+      ? joined(' on ', [`Waiting for ${subjectOf(leader) || 'the rollout'}`, place])
+      : joined(' of ', ['Waiting for the release', subjectOf(leader)])
+    const entries = [...this.leavePhase(), entry('group', title)]
+    this.phase = phase
+    return entries
+  }
+
+  /** Takes what holds now of each thing in a scope. Gives what is news, and the names of things that are gone. */
+  private compare(scope: number | 'release', things: {key: string; name: string; facts: Fact[]}[]): string[] {
+    const before = this.told.get(scope) ?? new Map<string, Told>()
+    const after = new Map(things.map(({key, name, facts}) => [key, {name, facts: new Set(facts.map(identityOf))}]))
+    this.told.set(scope, after)
+    const news = things.flatMap(({key, facts}) => facts.filter(fact => !before.get(key)?.facts.has(identityOf(fact))))
+    const gone = [...before].filter(([key, {name}]) => name && !after.has(key))
+    return [...new Set([...news.map(({text}) => text), ...gone.map(([, {name}]) => `${name}: no longer seen`)])]
+  }
+
+  private releaseNews(): string[] {
+    const [first] = this.latest
+    if (!first) return []
+    const awaited = isPending(first) && first.phase === 'release' && first.reason ? [{text: first.reason}] : []
+    return this.compare('release', [{key: '', name: '', facts: [...releaseFacts(first.release), ...awaited]}])
+  }
+
+  private clusterNews(snapshot: Snapshot, index: number, now: number): string[] {
+    if (isPending(snapshot) && snapshot.phase === 'release') return []
+    const rows = rowsOf(snapshot)
+    const known = this.told.get(index)
+    const healthy = rows.filter(row => row.depth > 0 && !row.troubled && !known?.has(row.key))
+    const brief = healthy.length > MOST_HEALTHY_LINES ? healthy : []
+    const unsaid = new Set(brief.flatMap(row => rowFacts(row, now).map(({text}) => text)))
+    const news = this.compare(index, [
+      ...rows.map(row => ({key: row.key, name: describe(row.object), facts: rowFacts(row, now)})),
+      {
+        key: '',
+        name: '',
+        facts: this.ownFacts(
+          snapshot,
+          rows.map(row => row.message)
+        )
+      }
+    ]).filter(text => !unsaid.has(text))
+    if (brief.length > 0) news.push(`${count(brief.length, 'workload')}: rolled out`)
+    return news.map(text => joined(': ', [this.nameOf(snapshot), text]))
+  }
+
+  /** What no row says: why the wait goes on, or that one installation of a fleet is through. */
+  private ownFacts(snapshot: Snapshot, messages: string[]): Fact[] {
+    if (!isPending(snapshot)) {
+      return this.latest.length > 1 && this.phase === 'cluster'
+        ? [{text: standingOf(snapshot).label.toLowerCase()}]
+        : []
+    }
+    const repeats = messages.some(message => message && snapshot.reason.includes(message))
+    return snapshot.reason && !repeats ? [{text: snapshot.reason}] : []
+  }
+
+  private newWarnings(now: number): LogEntry[] {
+    const fresh = this.latest
+      .flatMap(snapshot => remarks(snapshot.warnings, this.nameOf(snapshot)))
+      .filter(({text, installation}) => !this.warned.get(text)?.has(installation))
+    const entries = grouped(fresh).map(warning => {
+      const annotate = !this.warned.has(warning.text) && this.warned.size < MOST_ANNOTATIONS
+      if (!this.warned.has(warning.text)) this.warned.set(warning.text, new Set())
+      return annotate ? entry('warning', causeWords(warning)) : this.line(`warning: ${causeWords(warning)}`, now)
+    })
+    for (const {text, installation} of fresh) this.warned.get(text)?.add(installation)
+    return entries
+  }
+}

@@ -1,0 +1,76 @@
+import type {ReleaseReport, WorkloadReport} from '../model/document.js'
+import {describe} from '../model/words.js'
+import {
+  analysisWords,
+  experimentWords,
+  metricWords,
+  pauseWords,
+  pluginWords,
+  STEP_STATES,
+  trafficWords
+} from './canary-words.js'
+import {causeWords, podWords} from './causes.js'
+import {remarkOf, ROW_STANDINGS, type Row} from './rows.js'
+import {shortCommit} from './standing.js'
+import {aside, joined} from './text.js'
+
+/** A fact that is worth a line of the log. */
+export interface Fact {
+  text: string
+  /** What must differ for it to be news again, when its text also moves with the clock or with pod names. */
+  identity?: string
+}
+
+export function identityOf(fact: Fact): string {
+  return fact.identity ?? fact.text
+}
+
+export function releaseFacts({tag, sha, artifacts}: ReleaseReport): Fact[] {
+  const published = artifacts.map(({kind, reference, state, digest}) => ({
+    text: joined(' ', [
+      `${kind} ${reference}:`,
+      state === 'available' ? 'published' : 'not published yet',
+      aside([digest])
+    ])
+  }))
+  return tag && sha ? [{text: `tag ${tag} is at commit ${shortCommit(sha)}`}, ...published] : published
+}
+
+function canaryFacts(workload: WorkloadReport, now: number): Fact[] {
+  const {steps = [], pause, failedMetrics = []} = workload.progressive ?? {}
+  const traffic = trafficWords(workload)
+  const experiment = experimentWords(workload)
+  const texts = [
+    ...steps.map(({description, state}, index) =>
+      state === 'to_come' ? '' : `step ${index + 1} of ${steps.length}, ${description}: ${STEP_STATES[state]}`
+    ),
+    ...(workload.canary?.stepPluginStatuses ?? []).map(
+      plugin => `plugin ${plugin.name} of step ${plugin.index + 1}: ${pluginWords(plugin)}`
+    ),
+    traffic && `traffic ${traffic}`,
+    ...analysisWords(workload.canary).map(([label, text]) => `${label.toLowerCase()} ${text}`),
+    experiment && `experiment ${experiment}`,
+    ...failedMetrics.map(metricWords)
+  ]
+  const facts = texts.filter(Boolean).map(text => ({text}))
+  return pause ? [...facts, {text: pauseWords(pause, now), identity: `pause ${pause.reason} ${pause.endsAt}`}] : facts
+}
+
+function stateWords(row: Row): string {
+  const version = row.deployer?.runningVersion
+  const state = joined(' ', [ROW_STANDINGS[row.state].label, aside([version && `runs ${version}`])])
+  return joined(': ', [state, remarkOf(row)])
+}
+
+/** All that is true of a row now, each fact led by the object's name. */
+export function rowFacts(row: Row, now: number): Fact[] {
+  const facts: Fact[] = [
+    ...(row.workload ? canaryFacts(row.workload, now) : []),
+    {text: stateWords(row)},
+    ...row.problems.map(problem => ({
+      text: causeWords({label: problem.reason, text: problem.message, where: podWords(problem)}),
+      identity: JSON.stringify([problem.reason, problem.message, problem.container])
+    }))
+  ]
+  return facts.map(fact => ({...fact, text: `${describe(row.object)}: ${fact.text}`}))
+}

@@ -1,0 +1,101 @@
+import type {DeployerReport, RolloutDocument} from '../model/document.js'
+import {worstOf} from '../model/verdict.js'
+import {count} from '../model/words.js'
+import {rankOf, rowsOf} from './rows.js'
+import {clip, clipAll, joined, oneLine} from './text.js'
+
+// GitHub allows 1 MB, counted at two bytes a UTF-16 unit. The rest is for the step's other outputs.
+const MOST_UNITS = 490_000
+const LONGEST_REASON = 10_000
+
+/** How much of a document to keep. */
+interface Cut {
+  healthyDeployments: boolean
+  /** Of each installation, worst first. */
+  troubledRows: number
+  warnings: number
+  text: number
+}
+
+const HEALTHY_WORKLOADS_CUT: Cut = {
+  healthyDeployments: true,
+  troubledRows: Infinity,
+  warnings: Infinity,
+  text: Infinity
+}
+const HEALTHY_ROWS_CUT: Cut = {...HEALTHY_WORKLOADS_CUT, healthyDeployments: false}
+
+const CUTS: readonly Cut[] = [
+  HEALTHY_WORKLOADS_CUT,
+  HEALTHY_ROWS_CUT,
+  ...[Infinity, 500, 200, 50, 20, 5].map(troubledRows => ({
+    ...HEALTHY_ROWS_CUT,
+    troubledRows,
+    warnings: 20,
+    text: 2000
+  })),
+  ...[2, 0].map(troubledRows => ({...HEALTHY_ROWS_CUT, troubledRows, warnings: 0, text: 300}))
+]
+
+function keptDeployments(document: RolloutDocument, cut: Cut): DeployerReport[] {
+  const troubled = rowsOf(document)
+    .filter(row => row.troubled)
+    .sort((a, b) => rankOf(a) - rankOf(b))
+    .slice(0, cut.troubledRows)
+  const kept = new Set<unknown>(troubled.flatMap(row => [row.deployer, row.workload]))
+  return document.deployments.flatMap(deployer => {
+    const workloads = deployer.workloads.filter(workload => kept.has(workload))
+    return cut.healthyDeployments || kept.has(deployer) || workloads.length > 0 ? [{...deployer, workloads}] : []
+  })
+}
+
+function workloadCount(deployments: readonly DeployerReport[]): number {
+  return deployments.reduce((sum, {workloads}) => sum + workloads.length, 0)
+}
+
+function shortened(document: RolloutDocument, cut: Cut): RolloutDocument {
+  const deployments = keptDeployments(document, cut)
+  const warnings = document.warnings.slice(0, cut.warnings)
+  const timeline = cut.healthyDeployments ? document.timeline : []
+  const rest = {...document, deployments, warnings, timeline}
+  const short = clipAll(rest, cut.text)
+  const missing = (amount: number, noun: string): string => (amount > 0 ? count(amount, noun) : '')
+  const lost = joined(', ', [
+    missing(document.deployments.length - deployments.length, 'deployment'),
+    missing(workloadCount(document.deployments) - workloadCount(deployments), 'workload'),
+    missing(document.warnings.length - warnings.length, 'warning'),
+    timeline.length < document.timeline.length && 'the timeline',
+    short !== rest && JSON.stringify(short) !== JSON.stringify(rest) && 'the middle of long texts'
+  ])
+  if (!lost) return document
+  const warning = `Cut to fit GitHub's limit on outputs, healthy rows first: ${lost}. The file at \`document-path\` is whole.`
+  return {...short, warnings: [...short.warnings, warning]}
+}
+
+function fitted(room: number, write: (shorten: (document: RolloutDocument) => RolloutDocument) => unknown): string {
+  let json = JSON.stringify(write(document => document))
+  for (const cut of CUTS) {
+    if (json.length <= room) break
+    json = JSON.stringify(write(document => shortened(document, cut)))
+  }
+  return json
+}
+
+/** The step's outputs. All but `documents` are those of the worst installation. */
+export function renderOutputs(documents: readonly RolloutDocument[]): {
+  verdict: string
+  reason: string
+  document: string
+  documents: string
+} {
+  const worst = worstOf(documents)
+  const reason = clip(oneLine(worst.reason), LONGEST_REASON)
+  const room = MOST_UNITS - reason.length
+  const document = fitted(room / 2 - 1, shorten => shorten(worst))
+  return {
+    verdict: worst.verdict,
+    reason,
+    document,
+    documents: fitted(room - document.length, shorten => documents.map(shorten))
+  }
+}

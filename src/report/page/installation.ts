@@ -1,0 +1,59 @@
+import type {Snapshot} from '../../model/document.js'
+import type {PlacedRow} from '../causes.js'
+import {rowsOf, type Row} from '../rows.js'
+import {standingOf} from '../standing.js'
+import {joined} from '../text.js'
+import {momentOf, timeTaken} from '../time.js'
+import {canarySection, isProgressive} from './canary.js'
+import type {Detail} from './detail.js'
+import {blocks, bold, folded, ICONS, prose, table} from './markdown.js'
+import {objectTable, progressCell} from './objects.js'
+
+/** An installation, cut to a level of detail. */
+export interface Installation {
+  snapshot: Snapshot
+  rows: PlacedRow[]
+  /** The rows that its table leaves out. */
+  cut: PlacedRow[]
+  table: string
+  canaries: string[]
+  canariesCut: number
+}
+
+export function installationOf(snapshot: Snapshot, fleet: boolean, detail: Detail, now: number): Installation {
+  const rows = rowsOf(snapshot)
+  const troubled = new Set(rows.filter(row => row.troubled).slice(0, detail.troubledRows))
+  const shows = (row: Row): boolean =>
+    row.troubled ? troubled.has(row) : row.depth === 0 ? detail.healthyRest : detail.healthyWorkloads
+  const canaries = rows.map(row => row.workload).filter(isProgressive)
+  const shownCanaries = canaries.filter(({ready}) => !ready || detail.healthyRest).slice(0, detail.canaries)
+  const placed = rows.map(row => ({row, installation: fleet ? snapshot.installation : ''}))
+  return {
+    snapshot,
+    rows: placed,
+    cut: placed.filter(({row}) => !shows(row)),
+    table: objectTable(rows.filter(shows), fleet ? '' : snapshot.reason),
+    canaries: shownCanaries.map(workload => canarySection(workload, momentOf(snapshot, now))),
+    canariesCut: canaries.length - shownCanaries.length
+  }
+}
+
+/** A row for each installation of a fleet. */
+export function overview(installations: readonly Installation[], detail: Detail): string {
+  const rows = installations.map(({snapshot}) => {
+    const {label, tone} = standingOf(snapshot)
+    const workloads = snapshot.deployments.flatMap(deployer => deployer.workloads)
+    const reason = detail.installationDetail && snapshot.verdict !== 'rolled_out' && snapshot.reason
+    return [
+      `${ICONS[tone]}&nbsp;${bold(prose(snapshot.installation))}`,
+      progressCell(workloads.filter(({ready}) => ready).length, workloads.length),
+      snapshot.verdict === 'pending' ? '' : timeTaken([snapshot], NaN),
+      prose(joined(': ', [label, reason]))
+    ]
+  })
+  return table(['Installation', 'Workloads', 'Took', 'Status'], rows)
+}
+
+export function foldedInstallation({snapshot, table, canaries}: Installation): string {
+  return folded(snapshot.installation, blocks([table, ...canaries]), ICONS[standingOf(snapshot).tone])
+}

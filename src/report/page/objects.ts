@@ -1,0 +1,65 @@
+import type {ReplicaCounts} from '../../model/document.js'
+import {count} from '../../model/words.js'
+import {remarkOf, ROW_STANDINGS, type Row} from '../rows.js'
+import {bar, joined, ticked} from '../text.js'
+import {blocks, bold, folded, ICONS, prose, small, table} from './markdown.js'
+
+// A longer table is no longer read at a glance, so its healthy rows fold away.
+const MOST_OPEN_ROWS = 12
+// Deeper nesting would leave no width for the name.
+const DEEPEST_INDENT = 5
+
+function nameCell({object, depth, state}: Row): string {
+  const name = prose(`${object.namespace}/${object.name}`)
+  const indent = '&emsp;&ensp;'.repeat(Math.min(depth, DEEPEST_INDENT))
+  return `${indent}${ICONS[ROW_STANDINGS[state].tone]}&nbsp;${prose(object.kind)}&nbsp;${depth === 0 ? bold(name) : name}`
+}
+
+export function progressCell(done: number, whole: number): string {
+  return whole > 0 ? `${bar(done, whole)}&nbsp;${done}/${whole}` : ''
+}
+
+function podsCell(replicas: ReplicaCounts | undefined): string {
+  return replicas ? progressCell(replicas.ready, replicas.wanted) : ''
+}
+
+function statusCell(row: Row, reason: string): string {
+  const {label} = ROW_STANDINGS[row.state]
+  const {deployer} = row
+  // The reason stands just above the table, and often quotes a deployment's message whole.
+  const remark = row.depth === 0 && reason.includes(row.message) && row.message ? '' : remarkOf(row)
+  const plain = remark !== '' && (row.state === 'progressing' || row.state === 'paused')
+  const origin =
+    row.troubled && deployer ? [deployer.source, deployer.follows && `follows ${ticked(deployer.follows)}`] : []
+  return joined('<br>', [prose(joined(': ', [!plain && label, remark])), small(prose(joined(' ', origin)))])
+}
+
+function rowTable(rows: readonly Row[], reason: string): string {
+  return table(
+    ['Deployment', 'Running', 'Status'],
+    rows.map(row => [
+      nameCell(row),
+      podsCell(row.workload?.replicas) || prose(row.deployer?.runningVersion ?? ''),
+      statusCell(row, reason)
+    ])
+  )
+}
+
+/** The healthy rows, under the rows that they belong to. */
+function healthyWithParents(rows: readonly Row[]): Row[] {
+  const kept: Row[] = []
+  for (const row of rows.toReversed()) {
+    if (!row.troubled || row.depth < (kept.at(-1)?.depth ?? 0)) kept.push(row)
+  }
+  return kept.reverse()
+}
+
+/** The table of deployments and their workloads. */
+export function objectTable(rows: readonly Row[], reason: string): string {
+  const fewDeployments = rows.filter(row => row.depth === 0).length <= MOST_OPEN_ROWS
+  const open = rows.filter(row => rows.length <= MOST_OPEN_ROWS || row.troubled || (row.depth === 0 && fewDeployments))
+  const hidden = rows.length - open.length
+  const rest =
+    hidden > 0 && folded(`${count(hidden, 'more row')}, all rolled out`, rowTable(healthyWithParents(rows), reason))
+  return blocks([rowTable(open, reason), rest])
+}

@@ -1,0 +1,126 @@
+import type {Snapshot} from '../../model/document.js'
+import {count} from '../../model/words.js'
+import {diagnoses, grouped, messages, nextSteps, remarks, type Cause} from '../causes.js'
+import {standingOf, tally, titleOf, worstFirst} from '../standing.js'
+import {clip, clipAll, joined} from '../text.js'
+import {clockTime, timeTaken} from '../time.js'
+import {DETAILS, type Detail} from './detail.js'
+import {foldedInstallation, installationOf, overview, type Installation} from './installation.js'
+import {blocks, bold, bullets, ICONS, link, prose, small} from './markdown.js'
+import {releaseSection, releaseWords} from './release.js'
+import {timelineSection} from './timeline.js'
+
+export interface PageOptions {
+  /** The step's `name`. */
+  name: string
+  runUrl: string
+  now: number
+}
+
+/** What sets the summary and the comment apart. */
+export interface Destination {
+  bytes: number
+  timeline: boolean
+  /** Where to find what was cut. */
+  restIsIn: string
+}
+
+const LONGEST_NAME = 120
+
+/** The run that failed to make the release is the one address in a reason that we can vouch for. */
+function reasonBlock({verdict, reason}: Snapshot, runUrl: string): string {
+  const runs = /^.*\/actions\/runs\//.exec(runUrl)?.[0]
+  const id = verdict === 'ci_failed' && runs ? /^\d+/.exec(reason.split(runs)[1] ?? '')?.[0] : undefined
+  return joined(' ', [prose(reason), runs && id && link('Open the failed run', runs + id)])
+}
+
+function causeList(heading: string, causes: readonly Cause[]): string {
+  const items = causes.map(({label, text, where}) =>
+    joined('<br>', [joined(': ', [bold(prose(label)), prose(text)]), small(prose(where))])
+  )
+  return items.length > 0 ? blocks([`#### ${heading}`, bullets(items)]) : ''
+}
+
+function causesOf(installations: readonly Installation[], detail: Detail): Cause[] {
+  const reasonsMoved = installations.length > 1 && !detail.installationDetail
+  const unsettled = installations.filter(({snapshot}) => reasonsMoved && snapshot.verdict !== 'rolled_out')
+  const cut = installations.flatMap(installation => installation.cut)
+  return grouped([
+    ...diagnoses(installations.flatMap(({rows}) => rows)),
+    ...messages(cut.filter(({row}) => row.state === 'failed')),
+    ...unsettled.flatMap(({snapshot}) => remarks([snapshot.reason], snapshot.installation)),
+    ...messages(cut.filter(({row}) => row.state !== 'failed'))
+  ])
+}
+
+function cutWords(installations: readonly Installation[], detail: Detail, advice: readonly Cause[][]): string {
+  const cut = installations.flatMap(installation => installation.cut)
+  const troubled = cut.filter(({row}) => row.troubled).length
+  const views = installations.reduce((sum, {canariesCut}) => sum + canariesCut, 0)
+  const hints = advice.reduce((sum, list) => sum + Math.max(list.length - detail.advice, 0), 0)
+  return joined(', ', [
+    cut.length > troubled && count(cut.length - troubled, 'healthy row'),
+    troubled > 0 && `${count(troubled, 'row')} whose messages are grouped under Problems`,
+    views > 0 && count(views, 'canary view'),
+    hints > 0 && `${hints} of the next steps and warnings`,
+    detail.text < Infinity && `the middle of any text over ${detail.text} characters`
+  ])
+}
+
+function footer(worst: Snapshot, snapshots: readonly Snapshot[], {runUrl, now}: PageOptions): string {
+  const pending = snapshots.some(({verdict}) => verdict === 'pending')
+  const time = pending
+    ? `Waiting since ${clockTime(worst.startedAt)}`
+    : joined(' ', ['Took', timeTaken(snapshots, now)])
+  return small(joined(' · ', [time, prose(releaseWords(worst.release)), link('Workflow run', runUrl)]))
+}
+
+function compose(whole: readonly Snapshot[], options: PageOptions, destination: Destination, detail: Detail): string {
+  const snapshots = worstFirst(clipAll(whole, detail.text))
+  const fleet = snapshots.length > 1
+  const installations = snapshots.map(snapshot => installationOf(snapshot, fleet, detail, options.now))
+  const [first] = installations
+  if (!first) return ''
+  const worst = first.snapshot
+  const steps = grouped(nextSteps(installations.flatMap(({rows}) => rows)))
+  const warnings = grouped(
+    snapshots.flatMap(({warnings, installation}) => remarks(warnings, fleet ? installation : ''))
+  )
+  const cut = cutWords(installations, detail, [steps, warnings])
+  const trouble = [
+    causeList('Problems', causesOf(installations, detail)),
+    causeList('What to do', steps.slice(0, detail.advice))
+  ]
+  const cautions = causeList('Warnings', warnings.slice(0, detail.advice))
+  return blocks([
+    `### ${ICONS[standingOf(worst).tone]} ${prose(titleOf(worst, snapshots, clip(options.name, LONGEST_NAME)))}`,
+    fleet && worst.verdict !== 'ci_failed' ? tally(snapshots) : reasonBlock(worst, options.runUrl),
+    ...(fleet
+      ? [overview(installations, detail), ...trouble, cautions, ...installations.map(foldedInstallation)]
+      : [first.table, ...trouble, ...first.canaries, cautions]),
+    detail.installationDetail && releaseSection(worst.release),
+    detail.installationDetail && destination.timeline && timelineSection(snapshots, options.now),
+    cut && `_Left out to fit GitHub's size limit: ${cut}. See ${destination.restIsIn}._`,
+    footer(worst, snapshots, options)
+  ])
+}
+
+/** The last resort. The least detail has nothing folded and no chart, so any line may be the last. */
+function truncated(page: string, {bytes, restIsIn}: Destination): string {
+  const lines = page.split('\n')
+  const note = (left: number): string =>
+    `\n_Cut here to fit GitHub's size limit: ${count(left, 'more line')}. See ${restIsIn}._\n`
+  let room = bytes - Buffer.byteLength(note(lines.length))
+  const kept = lines.filter(line => (room -= Buffer.byteLength(line) + 1) >= 0)
+  return [...kept, note(lines.length - kept.length)].join('\n')
+}
+
+/** The most detailed page that fits its destination. */
+export function renderPage(snapshots: readonly Snapshot[], options: PageOptions, destination: Destination): string {
+  let page = ''
+  for (const detail of DETAILS) {
+    page = `${compose(snapshots, options, destination, detail)}\n`
+    if (Buffer.byteLength(page) <= destination.bytes) return page
+  }
+  return truncated(page, destination)
+}

@@ -1,0 +1,110 @@
+import type {
+  DeployerReport,
+  DeploymentState,
+  Problem,
+  Snapshot,
+  WorkloadReport,
+  WorkloadState
+} from '../model/document.js'
+import type {ObjectRef} from '../model/request.js'
+import {describe} from '../model/words.js'
+import type {Standing} from './standing.js'
+
+export type RowState = DeploymentState | WorkloadState
+
+/** A deployment or a workload, as every report lists it. A workload that the user named is both, in one row. */
+export interface Row {
+  object: ObjectRef
+  /** Unique in its installation, even when two deployments share a workload. */
+  key: string
+  /** 0 for a deployment. */
+  depth: number
+  state: RowState
+  message: string
+  nextStep: string
+  problems: Problem[]
+  /** Whether it, or anything beneath it, is not rolled out or has a problem. */
+  troubled: boolean
+  deployer?: DeployerReport
+  workload?: WorkloadReport
+}
+
+/** Worst first. */
+export const ROW_STANDINGS: Record<RowState, Standing> = {
+  failed: {label: 'failed', tone: 'bad'},
+  paused: {label: 'paused', tone: 'held'},
+  progressing: {label: 'progressing', tone: 'busy'},
+  suspended: {label: 'suspended', tone: 'held'},
+  not_following: {label: 'not following', tone: 'doubt'},
+  rolled_out: {label: 'rolled out', tone: 'good'}
+}
+
+const STATES_WORST_FIRST = Object.keys(ROW_STANDINGS)
+
+/** A row followed by all that is beneath it. */
+interface Branch {
+  rows: Row[]
+  /** Of its worst row; the lowest comes first. */
+  rank: number
+}
+
+/** A problem that is known puts a row above the others of its state. */
+export function rankOf(row: Pick<Row, 'state' | 'problems'>): number {
+  return STATES_WORST_FIRST.indexOf(row.state) * 2 + (row.problems.length > 0 ? 0 : 1)
+}
+
+const HEALTHY_RANK = rankOf({state: 'rolled_out', problems: []})
+
+function flatten(branches: Branch[]): Row[] {
+  return branches.toSorted((a, b) => a.rank - b.rank).flatMap(({rows}) => rows)
+}
+
+function branch(head: Omit<Row, 'troubled'>, beneath: Branch[]): Branch {
+  const rank = beneath.reduce((worst, child) => Math.min(worst, child.rank), rankOf(head))
+  return {rank, rows: [{...head, troubled: rank < HEALTHY_RANK}, ...flatten(beneath)]}
+}
+
+function workloadBranches(owner: string, workloads: readonly WorkloadReport[]): Branch[] {
+  const children = new Map(workloads.map(workload => [describe(workload), [] as WorkloadReport[]]))
+  for (const workload of workloads) children.get(workload.parent)?.push(workload)
+  const placed = new Set<WorkloadReport>()
+  const place = (workload: WorkloadReport, depth: number): Branch[] => {
+    if (placed.has(workload)) return []
+    placed.add(workload)
+    const {state, message, nextStep, problems} = workload
+    const key = `${owner} ${describe(workload)}`
+    const beneath = (children.get(describe(workload)) ?? []).flatMap(child => place(child, depth + 1))
+    return [branch({object: workload, key, depth, state, message, nextStep, problems, workload}, beneath)]
+  }
+  // After the roots, only workloads whose parents form a cycle are left to place.
+  const roots = workloads.filter(workload => !children.has(workload.parent))
+  return [...roots, ...workloads].flatMap(workload => place(workload, 1))
+}
+
+function deployerBranch(deployer: DeployerReport): Branch {
+  const key = describe(deployer)
+  const itself = deployer.workloads.find(workload => describe(workload) === key)
+  const others = deployer.workloads.filter(workload => workload !== itself)
+  const head = {
+    object: deployer,
+    key,
+    depth: 0,
+    state: deployer.state === 'progressing' && itself?.state === 'paused' ? itself.state : deployer.state,
+    message: (itself?.message ?? '') || deployer.message,
+    nextStep: (itself?.nextStep ?? '') || deployer.nextStep,
+    problems: [...deployer.problems, ...(itself?.problems ?? [])],
+    deployer,
+    workload: itself
+  }
+  return branch(head, workloadBranches(key, others))
+}
+
+/** Every deployment followed by its workloads, nested ones under their parent, trouble on top at each level. */
+export function rowsOf(snapshot: Snapshot): Row[] {
+  return flatten(snapshot.deployments.map(deployerBranch))
+}
+
+/** What there is to say of a row: what it waits for, else what is worth knowing. */
+export function remarkOf(row: Row): string {
+  return row.message || (row.workload?.note ?? '')
+}

@@ -1,0 +1,74 @@
+import type {Snapshot} from '../model/document.js'
+import {passes, VERDICTS_WORST_FIRST, type Verdict} from '../model/verdict.js'
+import {joined} from './text.js'
+
+/** How a state feels, which decides its icon and its colour. */
+export type Tone = 'good' | 'busy' | 'held' | 'doubt' | 'bad'
+
+export interface Standing {
+  label: string
+  tone: Tone
+}
+
+const VERDICTS: Record<Verdict, Standing> = {
+  rolled_out: {label: 'Rolled out', tone: 'good'},
+  paused: {label: 'Paused', tone: 'held'},
+  rollout_failed: {label: 'Rollout failed', tone: 'bad'},
+  ci_failed: {label: 'Release build failed', tone: 'bad'},
+  timeout: {label: 'Timed out', tone: 'bad'},
+  not_applicable: {label: 'Not deployed', tone: 'bad'},
+  no_release: {label: 'No release', tone: 'bad'},
+  usage: {label: 'Setup error', tone: 'doubt'},
+  auth_required: {label: 'Credentials refused', tone: 'doubt'},
+  remote_error: {label: 'Could not tell', tone: 'doubt'},
+  cancelled: {label: 'Cancelled', tone: 'doubt'}
+}
+
+export function standingOf(snapshot: Snapshot): Standing {
+  if (snapshot.verdict !== 'pending') return VERDICTS[snapshot.verdict]
+  return {label: snapshot.phase === 'release' ? 'Awaiting the release' : 'Rolling out', tone: 'busy'}
+}
+
+// What is still waited on is better than any failure and worse than any pass.
+const WORST_FIRST: readonly Snapshot['verdict'][] = [
+  ...VERDICTS_WORST_FIRST.filter(verdict => !passes(verdict)),
+  'pending',
+  ...VERDICTS_WORST_FIRST.filter(passes)
+]
+
+export function worstFirst<T extends Snapshot>(snapshots: readonly T[]): T[] {
+  return snapshots.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict))
+}
+
+/** `1 timed out, 11 rolled out`. */
+export function tally(snapshots: readonly Snapshot[]): string {
+  const labels = worstFirst(snapshots).map(snapshot => standingOf(snapshot).label.toLowerCase())
+  return [...new Set(labels)].map(label => `${labels.filter(other => other === label).length} ${label}`).join(', ')
+}
+
+export function shortCommit(sha: string): string {
+  return sha.slice(0, 7)
+}
+
+/** The version or the commit that is awaited. Empty when only workloads are. */
+export function targetOf(snapshot: Snapshot): string {
+  return snapshot.version || shortCommit(snapshot.revision)
+}
+
+/** `app-operator 7.5.4`. */
+export function subjectOf(snapshot: Snapshot, name = snapshot.charts.join(', ')): string {
+  return joined(' ', [name, targetOf(snapshot)])
+}
+
+/** `gazelle`, `12 installations`, or `2 of 12 installations` when the others stand better than the worst. */
+export function placeOf(worst: Snapshot, snapshots: readonly Snapshot[]): string {
+  if (snapshots.length === 1) return worst.installation
+  const alike = snapshots.filter(snapshot => snapshot.verdict === worst.verdict).length
+  return `${alike < snapshots.length ? `${alike} of ` : ''}${snapshots.length} installations`
+}
+
+/** `Rolled out: app-operator 7.5.4 on gazelle`. */
+export function titleOf(worst: Snapshot, snapshots: readonly Snapshot[], name?: string): string {
+  const what = joined(' on ', [subjectOf(worst, name), placeOf(worst, snapshots)])
+  return joined(': ', [standingOf(worst).label, what])
+}
