@@ -1,0 +1,96 @@
+import {ClusterError} from '../cluster.js'
+import {segment} from './paths.js'
+import {asClusterError, isJson, readDocument, readUpTo, unexpectedReply, type Json} from './replies.js'
+import type {Call, Requester} from './requester.js'
+
+export interface GroupVersion {
+  version: string
+  plurals: string[]
+  /** Set when the list of plurals may be incomplete. */
+  doubt?: ClusterError
+}
+
+/** What the API server served at one moment. */
+export interface Catalog {
+  etag?: string
+  /** Empty for a group that is not served. */
+  versionsOf(group: string): Promise<GroupVersion[]>
+}
+
+// Kubernetes 1.30 and later, 1.27 to 1.29, and the list of groups that every server has.
+const FORMATS = [
+  'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList',
+  'application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList',
+  'application/json'
+].join(',')
+const EXPECTED = 'a Kubernetes discovery document'
+
+/** One request; it is answered without a body when nothing changed since the previous catalog. */
+export function readCatalog(requester: Requester, signal: AbortSignal, previous?: Catalog): Promise<Catalog> {
+  const headers = {accept: FORMATS, ...(previous?.etag && {'if-none-match': previous.etag})}
+  return requester.call({...discoveryCall('/apis'), headers}, signal, async response => {
+    if (response.status === 304 && previous) {
+      // Reading to the end keeps the connection fit for reuse.
+      await readUpTo(response.body, 1)
+      return previous
+    }
+    const document = await readDocument(response.body, EXPECTED)
+    if (document.kind === 'APIGroupDiscoveryList') return aggregated(document, response.headers.etag)
+    if (document.kind === 'APIGroupList') return groupByGroup(document, requester, signal)
+    throw unexpectedReply('', EXPECTED)
+  })
+}
+
+function aggregated(document: Json, etag: string | undefined): Catalog {
+  const groups = new Map<unknown, GroupVersion[]>()
+  for (const {metadata, versions} of entries(document.items)) {
+    if (!isJson(metadata)) throw unexpectedReply('', EXPECTED)
+    const served = entries(versions).map(({version, resources, freshness}) => ({
+      version: String(version),
+      plurals: entries(resources).map(({resource}) => String(resource)),
+      doubt: freshness === 'Stale' ? stale(`${String(metadata.name)}/${String(version)}`) : undefined
+    }))
+    groups.set(metadata.name, served)
+  }
+  return {etag, versionsOf: group => Promise.resolve(groups.get(group) ?? [])}
+}
+
+function stale(apiVersion: string): ClusterError {
+  return new ClusterError('unreachable', `the API server cannot say what ${apiVersion} serves: its discovery is stale`)
+}
+
+function groupByGroup(document: Json, requester: Requester, signal: AbortSignal): Catalog {
+  const groups = new Map(entries(document.groups).map(({name, versions}) => [name, entries(versions)]))
+  const asked = new Map<string, Promise<GroupVersion[]>>()
+  const readVersion = async (group: string, version: string): Promise<GroupVersion> => {
+    try {
+      return await requester.call(discoveryCall(`/apis/${group}/${segment(version)}`), signal, async ({body}) => {
+        const {kind, resources} = await readDocument(body, EXPECTED)
+        if (kind !== 'APIResourceList') throw unexpectedReply('', EXPECTED)
+        return {version, plurals: entries(resources).map(({name}) => String(name))}
+      })
+    } catch (error) {
+      return {version, plurals: [], doubt: asClusterError(error, `cannot discover ${group}/${version}`)}
+    }
+  }
+  return {
+    versionsOf(group) {
+      const versions =
+        asked.get(group) ??
+        Promise.all((groups.get(group) ?? []).map(({version}) => readVersion(group, String(version))))
+      asked.set(group, versions)
+      return versions
+    }
+  }
+}
+
+function discoveryCall(path: string): Call {
+  return {path, verb: 'get', resource: `${path} (API discovery)`, scope: ''}
+}
+
+/** Go writes an empty list as null, or leaves it out. */
+function entries(value: unknown): Json[] {
+  const list = value ?? []
+  if (!Array.isArray(list) || !list.every(isJson)) throw unexpectedReply('', EXPECTED)
+  return list
+}

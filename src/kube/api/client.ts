@@ -1,0 +1,119 @@
+import type {Clock} from '../../model/clock.js'
+import {resourceName, type KubeconfigSecret, type KubeObject, type Resource} from '../../model/kubernetes.js'
+import {ClusterError, type Cluster, type Follower, type LogRequest, type Selection} from '../cluster.js'
+import type {Transport} from '../http/transport.js'
+import {Discovery} from './discovery.js'
+import {Following, type Timing} from './follow.js'
+import {list, type Api} from './list.js'
+import {objectPath, withQuery} from './paths.js'
+import {asClusterError, isJson, readDocument, readUpTo} from './replies.js'
+import {cannot, Requester, scopeOf} from './requester.js'
+import {cancelled, untilAny} from './signals.js'
+
+/** The server cuts a log at its end, where the cause usually is, so this is far more than any sane tail. */
+const LONGEST_LOG_BYTES = 256 * 1024
+
+export interface ClusterOptions {
+  clock: Clock
+  /** Opens a workload cluster from an untrusted kubeconfig, or throws ClusterError 'refused'. */
+  openRemote(kubeconfig: string, context: string): Transport
+  /** The source of jitter. */
+  random?: () => number
+}
+
+export function createCluster(transport: Transport, options: ClusterOptions): Cluster {
+  return new ApiClient(transport, options)
+}
+
+class ApiClient implements Cluster {
+  private readonly lifetime = new AbortController()
+  private readonly remotes: Cluster[] = []
+  private readonly api: Api & Timing
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly options: ClusterOptions
+  ) {
+    const {clock, random = Math.random} = options
+    const requester = new Requester(transport, clock)
+    this.api = {requester, discovery: new Discovery(requester, this.lifetime.signal), clock, random}
+  }
+
+  list<T extends KubeObject>(selection: Selection<T>, signal: AbortSignal): Promise<T[]> {
+    return this.whileOpen(signal, async open => (await list(this.api, selection, 'served', open))?.objects ?? [])
+  }
+
+  follow<T extends KubeObject>(selection: Selection<T>, follower: Follower<T>, signal: AbortSignal): void {
+    // It rejects only if the follower's own `failed` throws, which leaves nobody to tell.
+    this.whileOpen(signal, open => new Following(this.api, selection, follower, open).run()).catch(() => undefined)
+  }
+
+  annotate(
+    {resource, namespace, name}: {resource: Resource; namespace: string; name: string},
+    annotations: Record<string, string>,
+    signal: AbortSignal
+  ): Promise<void> {
+    return this.whileOpen(signal, async open => {
+      const action = {verb: 'patch', resource: resourceName(resource), scope: scopeOf(namespace)}
+      const apiVersion = await this.api.discovery.locate(resource, 'served', open)
+      if (!apiVersion) throw new ClusterError('unreachable', `${cannot(action)}: the cluster does not serve that kind`)
+      const patch = {
+        ...action,
+        method: 'PATCH' as const,
+        path: objectPath(apiVersion, resource.plural, namespace, name),
+        headers: {'content-type': 'application/merge-patch+json'},
+        body: JSON.stringify({metadata: {annotations}})
+      }
+      await this.api.requester.call(patch, open, ({body}) => readDocument(body, `a ${resource.kind}`))
+    })
+  }
+
+  podLog({namespace, pod, container, lines, previous}: LogRequest, signal: AbortSignal): Promise<string> {
+    return this.whileOpen(signal, open => {
+      const path = withQuery(`${objectPath('v1', 'pods', namespace, pod)}/log`, {
+        container,
+        tailLines: String(lines),
+        limitBytes: String(LONGEST_LOG_BYTES),
+        previous: previous ? 'true' : ''
+      })
+      const call = {path, headers: {accept: '*/*'}, verb: 'get', resource: 'pods/log', scope: scopeOf(namespace)}
+      return this.api.requester.call(call, open, async ({body}) => (await readUpTo(body, LONGEST_LOG_BYTES)).toString())
+    })
+  }
+
+  remote(secret: KubeconfigSecret, signal: AbortSignal): Promise<Cluster> {
+    return this.whileOpen(signal, async open => {
+      const kubeconfig = await this.readKubeconfig(secret, open)
+      if (open.aborted) throw cancelled()
+      const remote = createCluster(this.options.openRemote(kubeconfig, secret.context), this.options)
+      this.remotes.push(remote)
+      return remote
+    })
+  }
+
+  close(): void {
+    this.lifetime.abort()
+    for (const remote of this.remotes.splice(0)) remote.close()
+    this.transport.close()
+  }
+
+  private async readKubeconfig({namespace, name, keys}: KubeconfigSecret, signal: AbortSignal): Promise<string> {
+    const path = objectPath('v1', 'secrets', namespace, name)
+    const call = {path, verb: 'get', resource: 'secrets', scope: scopeOf(namespace)}
+    const {data} = await this.api.requester.call(call, signal, ({body}) => readDocument(body, 'a Secret'))
+    for (const key of keys) {
+      const value = isJson(data) ? data[key] : undefined
+      if (typeof value === 'string' && value !== '') return Buffer.from(value, 'base64').toString()
+    }
+    const wanted = keys.map(key => `"${key}"`).join(' or ')
+    throw new ClusterError('unreachable', `Secret ${namespace}/${name} has no kubeconfig under the key ${wanted}`)
+  }
+
+  private async whileOpen<T>(signal: AbortSignal, work: (open: AbortSignal) => Promise<T>): Promise<T> {
+    try {
+      return await untilAny([signal, this.lifetime.signal], work)
+    } catch (error) {
+      throw asClusterError(error, 'cannot reach the cluster')
+    }
+  }
+}

@@ -1,0 +1,118 @@
+import {resourceName, type Resource} from '../../model/kubernetes.js'
+import {ClusterError} from '../cluster.js'
+import {readCatalog, type Catalog} from './catalog.js'
+import type {Requester} from './requester.js'
+import {awaitShared} from './signals.js'
+
+/** Every cluster serves these, so asking would only cost a round trip. */
+const BUILT_IN_GROUPS = ['', 'apps', 'batch']
+
+/** Which answers may come from an earlier reading: all, only "served", or none. */
+export type Reuse = 'any' | 'served' | 'none'
+
+/** An apiVersion; undefined for an absent CRD; or why neither can be said. */
+type Answer = string | undefined | ClusterError
+
+interface Reading {
+  /** Readings are numbered as they are sent. */
+  number: number
+  catalog: Catalog
+}
+
+/** Knows in which version each resource is served. All kinds share its requests. */
+export class Discovery {
+  private sent = 0
+  private latest?: Reading
+  private pending?: {number: number; reading: Promise<Reading>}
+  private readonly onceServed = new Set<string>()
+  private readonly listeners = new Set<(catalog: Catalog) => void>()
+
+  constructor(
+    private readonly requester: Requester,
+    private readonly closed: AbortSignal
+  ) {}
+
+  /** The apiVersion to use, or undefined when the CRD is absent. */
+  async locate(resource: Resource, reuse: Reuse, signal: AbortSignal): Promise<string | undefined> {
+    if (BUILT_IN_GROUPS.includes(resource.group)) return apiVersionOf(resource, resource.versions[0] ?? 'v1')
+    const answer = await awaitShared(this.answer(resource, reuse), signal)
+    if (answer instanceof ClusterError) throw answer
+    return answer
+  }
+
+  /** Resolves once a reading made for someone else finds the resource no longer absent. It asks nothing itself. */
+  async appearance(resource: Resource, signal: AbortSignal): Promise<void> {
+    let appear: () => void
+    const appeared = new Promise<void>(resolve => (appear = resolve))
+    const listener = (catalog: Catalog): void => {
+      void lookUp(catalog, resource).then(answer => {
+        if (answer !== undefined) appear()
+      })
+    }
+    this.listeners.add(listener)
+    if (this.latest) listener(this.latest.catalog)
+    await awaitShared(appeared, signal).finally(() => this.listeners.delete(listener))
+  }
+
+  private async answer(resource: Resource, reuse: Reuse): Promise<Answer> {
+    const sentBefore = this.sent
+    const known = this.latest ?? (await this.readingAfter(0))
+    const answer = await this.interpret(known, resource)
+    const reusable = answer === undefined ? reuse === 'any' : typeof answer === 'string' && reuse !== 'none'
+    if (reusable || known.number > sentBefore) return answer
+    return this.interpret(await this.readingAfter(sentBefore), resource)
+  }
+
+  private async interpret({catalog}: Reading, resource: Resource): Promise<Answer> {
+    const name = resourceName(resource)
+    const answer = await lookUp(catalog, resource)
+    if (typeof answer === 'string') this.onceServed.add(name)
+    else if (this.onceServed.has(name) && this.requester.serverMayBeStarting()) {
+      return new ClusterError('unreachable', `the API server no longer serves ${name}; it may still be starting`)
+    }
+    return answer
+  }
+
+  /** Joins the reading under way, unless it was sent too early to answer this question. */
+  private readingAfter(number: number): Promise<Reading> {
+    if (!this.pending || this.pending.number <= number) {
+      const next = this.sent + 1
+      this.pending = {number: next, reading: this.read(next)}
+    }
+    return this.pending.reading
+  }
+
+  private async read(number: number): Promise<Reading> {
+    // Lets all who ask in the same tick share this request.
+    await Promise.resolve()
+    this.sent = number
+    try {
+      const reading = {number, catalog: await readCatalog(this.requester, this.closed, this.latest?.catalog)}
+      if (number > (this.latest?.number ?? 0)) {
+        this.latest = reading
+        for (const listener of this.listeners) listener(reading.catalog)
+      }
+      return reading
+    } finally {
+      if (this.pending?.number === number) this.pending = undefined
+    }
+  }
+}
+
+async function lookUp(catalog: Catalog, resource: Resource): Promise<Answer> {
+  const versions = await catalog.versionsOf(resource.group)
+  const served = versions.filter(({plurals}) => plurals.includes(resource.plural)).map(({version}) => version)
+  const readable = resource.versions.find(version => served.includes(version))
+  if (readable) return apiVersionOf(resource, readable)
+  const doubt = versions.find(version => version.doubt)?.doubt
+  if (doubt || served.length === 0) return doubt
+  return new ClusterError(
+    'refused',
+    `the cluster serves ${resourceName(resource)} only as ${served.join(', ')}, and rollout-wait reads ` +
+      `${resource.versions.join(', ')}. Upgrade the older of the two: the controller with its CRDs, or rollout-wait.`
+  )
+}
+
+function apiVersionOf({group}: Resource, version: string): string {
+  return group ? `${group}/${version}` : version
+}

@@ -1,0 +1,79 @@
+import {resourceName, type KubeObject} from '../../model/kubernetes.js'
+import type {Selection} from '../cluster.js'
+import type {Discovery, Reuse} from './discovery.js'
+import {parsePage} from './page-parser.js'
+import {selectionPath} from './paths.js'
+import {adopt, hasStatus} from './replies.js'
+import {scopeOf, type Requester} from './requester.js'
+
+/** Most clusters fit in one round trip. Pages are parsed as a stream, so their size costs us no memory. */
+const PAGE_SIZE = 2_500
+/** A continue token lasts minutes, so one that keeps expiring is a fault to report. */
+const MOST_RESTARTS = 2
+// Well above the 150,000 pods that Kubernetes is built for; they stop a list that never ends.
+const MOST_OBJECTS = 250_000
+const MOST_PAGES = 1_000
+
+export interface Api {
+  requester: Requester
+  discovery: Discovery
+}
+
+/** Where a watch can take over from a list. */
+export interface Position {
+  apiVersion: string
+  resourceVersion: string
+}
+
+export interface Listing<T> extends Position {
+  objects: T[]
+}
+
+/** One consistent read; undefined when the CRD is absent. */
+export async function list<T extends KubeObject>(
+  {requester, discovery}: Api,
+  selection: Selection<T>,
+  reuse: Reuse,
+  signal: AbortSignal
+): Promise<Listing<T> | undefined> {
+  let apiVersion = await discovery.locate(selection.resource, reuse, signal)
+  for (let restarts = 0; apiVersion !== undefined; restarts++) {
+    try {
+      return await readPages(requester, selection, apiVersion, signal)
+    } catch (error) {
+      if (restarts === MOST_RESTARTS) throw error
+      if (hasStatus(error, 410)) continue
+      if (!hasStatus(error, 404)) throw error
+      // The CRD was removed, or upgraded to another version.
+      const servedNow = await discovery.locate(selection.resource, 'none', signal)
+      if (servedNow === apiVersion) throw error
+      apiVersion = servedNow
+    }
+  }
+  return undefined
+}
+
+async function readPages<T extends KubeObject>(
+  requester: Requester,
+  selection: Selection<T>,
+  apiVersion: string,
+  signal: AbortSignal
+): Promise<Listing<T>> {
+  const {resource, namespace} = selection
+  const objects: T[] = []
+  const keep = (item: unknown): void => {
+    if (objects.length === MOST_OBJECTS) throw new Error(`the list is longer than the limit of ${MOST_OBJECTS} objects`)
+    objects.push(adopt(item, resource, apiVersion))
+  }
+  let token = ''
+  for (let page = 1; ; page++) {
+    const path = selectionPath(selection, apiVersion, {limit: String(PAGE_SIZE), continue: token})
+    const call = {path, verb: 'list', resource: resourceName(resource), scope: scopeOf(namespace)}
+    const {continueToken, resourceVersion} = await requester.call(call, signal, ({body}) => {
+      if (page > MOST_PAGES) throw new Error(`the list is longer than the limit of ${MOST_PAGES} pages`)
+      return parsePage(body, keep)
+    })
+    if (!continueToken) return {objects, apiVersion, resourceVersion}
+    token = continueToken
+  }
+}

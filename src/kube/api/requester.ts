@@ -1,0 +1,129 @@
+import {sleep, type Clock} from '../../model/clock.js'
+import {formatDuration} from '../../model/words.js'
+import type {HttpRequest, HttpResponse, Transport} from '../http/transport.js'
+import {asClusterError, describeStatus, looksLikeHtml, parseJson, readUpTo, StatusError, type Body} from './replies.js'
+import {cancelled, onAbort} from './signals.js'
+import {SilenceAlarm, SilenceError} from './silence.js'
+
+/** One stray header must not blind us for the rest of the wait. */
+const LONGEST_RETRY_AFTER_MS = 120_000
+/** Covers our longest back-off and an API server's start, during which it has yet to load its roles and CRDs. */
+const STARTUP_MS = 30_000
+const ERROR_BODY_BYTES = 16 * 1024
+
+export interface Call extends Partial<HttpRequest> {
+  path: string
+  /** As RBAC spells them. */
+  verb: string
+  resource: string
+  /** From `scopeOf`; empty for what belongs to no namespace. */
+  scope: string
+  /** How long the body may pause, where that is longer than usual. */
+  patienceMs?: number
+}
+
+export function scopeOf(namespace: string | undefined): string {
+  return namespace ? `in namespace "${namespace}"` : 'across all namespaces'
+}
+
+/** `cannot list deployments.apps in namespace "web"`: how every failure of the call begins. */
+export function cannot({verb, resource, scope}: Omit<Call, 'path'>): string {
+  return `cannot ${verb} ${resource} ${scope}`.trimEnd()
+}
+
+/** Adds to a transport what every call needs: a deadline on silence, Retry-After, and failures as ClusterErrors. */
+export class Requester {
+  /** By resource: a kind whose cache is still filling answers 429, and should hold up no other. */
+  private readonly notBefore = new Map<string, number>()
+  private readonly onceAllowed = new Set<string>()
+  private lastOutage = -Infinity
+  private reconnects = 0
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly clock: Clock
+  ) {}
+
+  /** Hands a successful answer to `read`. A plain Error from there becomes 'unreachable'. */
+  async call<T>(call: Call, signal: AbortSignal, read: (response: HttpResponse) => Promise<T>): Promise<T> {
+    while (!signal.aborted && this.heldOffMs(call) > 0) await sleep(this.clock, this.heldOffMs(call), signal)
+    if (signal.aborted) throw cancelled()
+    const request = new AbortController()
+    const release = onAbort(signal, () => request.abort())
+    const silence = new SilenceAlarm(this.clock, () => request.abort())
+    const {reconnects} = this
+    try {
+      const response = await this.send(call, request.signal)
+      const body = this.heard(response.body, silence, call)
+      if (response.status >= 300 && response.status !== 304) throw await this.refusal(call, {...response, body})
+      this.onceAllowed.add(cannot(call))
+      silence.reset(call.patienceMs)
+      return await read({...response, body})
+    } catch (error) {
+      if (!silence.rang) throw request.signal.aborted ? cancelled() : asClusterError(error, cannot(call))
+      // Calls that went silent together ask once, or they would cut each other's new connections.
+      if (reconnects === this.reconnects) {
+        this.reconnects++
+        this.transport.reconnect()
+      }
+      throw new SilenceError(`${cannot(call)}: the API server sent nothing for ${formatDuration(silence.limitMs)}`)
+    } finally {
+      silence.stop()
+      release()
+      request.abort()
+    }
+  }
+
+  holdOff({resource}: Call, ms: number): void {
+    const until = this.clock.now() + Math.min(ms, LONGEST_RETRY_AFTER_MS)
+    if (until > (this.notBefore.get(resource) ?? 0)) this.notBefore.set(resource, until)
+  }
+
+  /** While this holds, the loss of a permission or of a CRD is not to be believed. */
+  serverMayBeStarting(): boolean {
+    return this.clock.now() - this.lastOutage < STARTUP_MS
+  }
+
+  private heldOffMs({resource}: Call): number {
+    return (this.notBefore.get(resource) ?? 0) - this.clock.now()
+  }
+
+  private async send({method = 'GET', path, headers, body}: Call, signal: AbortSignal): Promise<HttpResponse> {
+    try {
+      return await this.transport.send({method, path, headers: {accept: 'application/json', ...headers}, body}, signal)
+    } catch (error) {
+      if (!signal.aborted) this.lastOutage = this.clock.now()
+      throw error
+    }
+  }
+
+  private async *heard(body: Body, silence: SilenceAlarm, call: Call): Body {
+    try {
+      for await (const chunk of body) {
+        silence.reset()
+        yield chunk
+      }
+    } catch (error) {
+      throw asClusterError(error, `${cannot(call)}: the connection broke`)
+    }
+  }
+
+  private async refusal(call: Call, {status, headers, body}: HttpResponse): Promise<StatusError> {
+    this.holdOff(call, retryAfterMs(headers['retry-after'] ?? '', this.clock.now()))
+    if (status >= 500) this.lastOutage = this.clock.now()
+    const text = (await readUpTo(body, ERROR_BODY_BYTES)).toString()
+    const unreachable = (explanation: unknown): StatusError =>
+      new StatusError('unreachable', `${cannot(call)}: ${describeStatus(status, explanation)}`, status)
+    if (looksLikeHtml(text)) return unreachable('an HTML page, probably from a proxy')
+    if (status !== 403) return unreachable(text.startsWith('{') ? parseJson(text)?.message : text)
+    if (this.serverMayBeStarting() && this.onceAllowed.has(cannot(call))) {
+      return unreachable('it was allowed before, so the API server may still be starting')
+    }
+    return new StatusError('forbidden', cannot(call), status)
+  }
+}
+
+/** The header holds seconds or a date. */
+function retryAfterMs(header: string, now: number): number {
+  return (/^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now) || 0
+}
