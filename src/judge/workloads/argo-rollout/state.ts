@@ -1,0 +1,102 @@
+import type {PauseReport, StepReport} from '../../../model/progressive.js'
+import {causeOf} from '../../objects.js'
+import {failed, needsPerson, progressing, rolledOut, type WorkloadJudgement} from '../kind.js'
+import {command} from './commands.js'
+import {describeMetrics, wentWrong, type Findings} from './findings.js'
+import {isInconclusive} from './pause.js'
+import {conditionWithReason, shortfallOf} from './phase.js'
+import {revisionOf, type Rollout} from './resources.js'
+
+export interface Standing {
+  steps: StepReport[]
+  /** What the step in progress waits for. */
+  detail: string
+  pause: PauseReport | undefined
+  findings: Findings
+}
+
+/** Why a failure in the status is an earlier revision's; empty when there is no such failure. */
+export function leftoverFailure(rollout: Rollout): string {
+  const aborted = /revision (\d+)/.exec(conditionWithReason(rollout, 'RolloutAborted')?.message ?? '')?.[1]
+  if (aborted && Number(aborted) < (revisionOf(rollout) ?? 0)) {
+    return `its status still shows the abort of revision ${aborted}, an earlier one`
+  }
+  const deadline = conditionWithReason(rollout, 'ProgressDeadlineExceeded')
+  const late = /^ReplicaSet "(.+?)"/.exec(deadline?.message ?? '')?.[1]
+  if (late && !rollout.status?.abort && !late.endsWith(`-${rollout.status?.currentPodHash ?? ''}`)) {
+    return `its status still shows the missed deadline of ${late}, an earlier ReplicaSet`
+  }
+  return ''
+}
+
+/** The state of a Rollout whose status describes its present spec. */
+export function stateOf(rollout: Rollout, standing: Standing): WorkloadJudgement {
+  const {spec, status = {}} = rollout
+  const step = nameStep(standing.steps, 'current')
+  const shortfall = shortfallOf(rollout)
+
+  if (status.abort || conditionWithReason(rollout, 'RolloutAborted')) {
+    return status.promoteFull ? progressing('being promoted in full after an abort') : aborted(rollout, standing)
+  }
+  const deadline = conditionWithReason(rollout, 'ProgressDeadlineExceeded')
+  if (deadline) {
+    const where = step ? ` at ${sentence(step, standing.detail)}` : `: ${shortfall || 'its pods are not all ready'}`
+    return failed(
+      `no progress before its deadline${where} (${causeOf(deadline)})`,
+      `Nothing was rolled back. Look with ${command('get rollout', rollout)}; go back with ${command('abort', rollout)}.`
+    )
+  }
+  if (status.phase === 'Degraded') return failed(sentence('it is Degraded', status.message))
+
+  if (spec?.paused && !shortfall) return rolledOut('it is paused, so the next release will need a person')
+  if (standing.pause) return paused(rollout, standing.pause, standing)
+  if (status.controllerPause) return progressing('resuming after a pause')
+
+  if (shortfall) return progressing(step ? sentence(step, standing.detail) : shortfall)
+  if (status.phase && status.phase !== 'Healthy') return progressing(sentence(`it is ${status.phase}`, status.message))
+  return rolledOut(spec?.replicas === 0 ? 'scaled to zero, so nothing runs' : '')
+}
+
+function aborted(rollout: Rollout, {steps, findings}: Standing): WorkloadJudgement {
+  const step = nameStep(steps, 'aborted')
+  const stated = conditionWithReason(rollout, 'RolloutAborted')?.message.replace(
+    /^Rollout aborted update to revision \d+(: )?/,
+    ''
+  )
+  const causes = [stated || causeOf(conditionWithReason(rollout, 'ProgressDeadlineExceeded')), ...explain(findings)]
+  const cause = [...new Set(causes.filter(Boolean))].join('; ') || 'no cause is recorded, as when a person aborts it'
+  return failed(
+    sentence(step ? `aborted at ${step}` : 'aborted', cause),
+    `Release a fix, or try this revision again with ${command('retry rollout', rollout)}.`
+  )
+}
+
+function paused(rollout: Rollout, pause: PauseReport, {steps, findings}: Standing): WorkloadJudgement {
+  const step = nameStep(steps, 'current')
+  const at = step ? ` at ${step}` : ''
+  const promote = command('promote', rollout)
+  if (pause.endsAt) return progressing(`paused${at}, and resumes by itself`)
+  if (rollout.spec?.paused) return needsPerson(`paused by hand${at}`, `Resume it with ${promote}.`)
+  if (!isInconclusive(pause)) return needsPerson(`awaiting promotion${at}`, `Promote it with ${promote}.`)
+  const subject = pause.reason === 'InconclusiveExperiment' ? 'experiment' : 'analysis'
+  return needsPerson(
+    sentence(`awaiting a decision on an inconclusive ${subject}${at}`, explain(findings).join('; ')),
+    `Go on with ${promote}, or go back with ${command('abort', rollout)}.`
+  )
+}
+
+function explain({experiment, failedMetrics}: Findings): string[] {
+  const outcome = wentWrong(experiment?.status?.phase) ? experiment?.status?.message : ''
+  return [outcome ?? '', describeMetrics(failedMetrics)].filter(Boolean)
+}
+
+/** `step 2 of 4 (pause 30s)`, or empty when no step is in that state. */
+function nameStep(steps: readonly StepReport[], state: StepReport['state']): string {
+  const index = steps.findIndex(step => step.state === state)
+  const step = steps[index]
+  return step ? `step ${index + 1} of ${steps.length} (${step.description})` : ''
+}
+
+function sentence(subject: string, detail: string | undefined): string {
+  return detail ? `${subject}: ${detail}` : subject
+}
