@@ -1,6 +1,6 @@
-import type {KubeObject, Resource} from '../model/kubernetes.js'
+import type {KubeconfigSecret, KubeObject, Resource} from '../model/kubernetes.js'
 import type {Goal} from '../model/request.js'
-import type {View} from './view.js'
+import {attempt, Unavailable, type View} from './view.js'
 
 /** Asks a controller to look now, by annotating an object. */
 export interface ReconcileRequest {
@@ -10,10 +10,13 @@ export interface ReconcileRequest {
   annotation: string
   /** The present time when absent. */
   value?: string
+  /** When given, the request is dropped if the object has changed since. */
+  resourceVersion?: string
 }
 
 /** A container whose log would explain a problem. */
 export interface FailingContainer {
+  via: readonly KubeconfigSecret[]
   namespace: string
   pod: string
   container: string
@@ -26,8 +29,12 @@ export interface Remarks {
   warn(message: string): void
   /** A warning that `strict` refuses: something is pinned, newer or unverified. */
   doubt(message: string): void
+  /** A forbidden read may hide a deployer: `usage` if something is then left without one, otherwise a doubt. */
+  couldNotSearch(denial: string): void
   requestReconcile(request: ReconcileRequest): void
   wantLog(container: FailingContainer): void
+  /** For `stable-for`: a text that changes whenever this container restarts. */
+  sawRestarts(mark: string): void
 }
 
 export interface Context {
@@ -36,11 +43,19 @@ export interface Context {
   remarks: Remarks
 }
 
-/** Lists a kind wherever the user lets us search. */
+/** The namespaces to search; undefined stands for all of them. */
 export function searchScopes(goal: Goal, alsoIn: readonly string[] = []): (string | undefined)[] {
   return goal.namespaces.length === 0 ? [undefined] : [...new Set([...goal.namespaces, ...alsoIn])]
 }
 
 export function namespaceOf(object: KubeObject): string {
   return object.metadata.namespace ?? ''
+}
+
+/** Reads what only explains or cross-checks. Undefined when it cannot be had, with a warning if that is for good. */
+export function optional<T>({remarks}: Context, purpose: string, read: () => T): T | undefined {
+  const result = attempt(read)
+  if (!(result instanceof Unavailable)) return result
+  if (result.why === 'forbidden') remarks.warn(`${result.message}, so ${purpose}`)
+  return undefined
 }

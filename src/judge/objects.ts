@@ -55,3 +55,12 @@ export function trimMetadata(metadata: Metadata): Metadata {
   }
   return trimmed
 }
+
+export function hasOwnerOfKind(object: KubeObject, kind: string): boolean {
+  return object.metadata.ownerReferences?.some(owner => owner.kind === kind) ?? false
+}
+
+/** Whether the status describes the present spec. A status without the field has not been written yet. */
+export function generationIsObserved(object: KubeObject & {status?: {observedGeneration?: number}}): boolean {
+  return (object.status?.observedGeneration ?? -1) >= (object.metadata.generation ?? 0)
+}

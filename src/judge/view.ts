@@ -7,8 +7,6 @@ export interface Query<T extends KubeObject = KubeObject> {
   name?: string
   /** Ask narrowly: queries that differ only in this value, in name or in namespace come to share a watch. */
   label?: {key: string; value: string}
-  /** The Secrets that lead, one after another, to a workload cluster. Absent for the installation itself. */
-  via?: readonly KubeconfigSecret[]
 }
 
 /** Thrown by a read that has no answer, so that it can never be mistaken for an empty one. */
@@ -25,11 +23,15 @@ export class Unavailable extends Error {
 export interface View {
   /** Milliseconds since the epoch. */
   readonly now: number
-  /**
-   * The latest objects seen; two queries may describe different moments. Throws Unavailable.
-   * Filter with `where`, not afterwards: in a long list only what it lets through is read again to confirm a verdict.
-   */
+  /** The Secrets that lead, one after another, to this cluster. Empty for the installation itself. */
+  readonly via: readonly KubeconfigSecret[]
+  /** The latest objects seen; two queries may describe different moments. Throws Unavailable. */
   list<T extends KubeObject>(query: Query<T>, where?: (object: T) => boolean): readonly T[]
+  /**
+   * `list` for a few objects among many. Of a long list only what was found is read again to confirm a verdict,
+   * so it does not promise that nothing else has come to match. Without `where`, no verdict rests on what it gives.
+   */
+  search<T extends KubeObject>(query: Query<T>, where?: (object: T) => boolean): readonly T[]
   /** Undefined only when the object does not exist. Throws Unavailable. */
   get<T extends KubeObject>(resource: Resource<T>, namespace: string, name: string): T | undefined
   /** Whether the commit is the awaited revision or descends from it. Throws Unavailable. */
@@ -40,8 +42,10 @@ export interface View {
    */
   heldFor(fact: string, ms: number, since?: number): boolean
   /** Keeps a fact for the rest of the wait, for what only a passing state shows. */
-  remember(fact: string): void
+  remember(fact: string, detail?: unknown): void
   remembers(fact: string): boolean
+  /** The detail last remembered with the fact. */
+  recall(fact: string): unknown
   /** The same view of a workload cluster. */
   through(secret: KubeconfigSecret): View
 }

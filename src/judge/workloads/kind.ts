@@ -48,3 +48,7 @@ export function needsPerson(message: string, nextStep: string): WorkloadJudgemen
 export function failed(message: string, nextStep = ''): WorkloadJudgement {
   return {state: 'failed', message, nextStep}
 }
+
+export function specNotSeen(): WorkloadJudgement {
+  return progressing('the controller has not seen the new spec yet')
+}

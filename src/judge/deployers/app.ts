@@ -1,0 +1,165 @@
+import type {KubeObject, Resource} from '../../model/kubernetes.js'
+import {bareVersion, sameVersion} from '../../versions/version.js'
+import {namespaceOf, type Context} from '../context.js'
+import {causeOf, pick, timeOf, trimMetadata} from '../objects.js'
+import {DEPLOYED, deploying, fetching, type Contents, type DeployerKind, type Standing} from './kind.js'
+import {pinnedElsewhere} from './selector.js'
+
+export interface App extends KubeObject {
+  spec: {
+    /** The chart's name. */
+    name: string
+    /** The release's namespace. */
+    namespace: string
+    version: string
+    catalog: string
+    kubeConfig?: {inCluster?: boolean; secret?: {name: string; namespace?: string}; context?: {name?: string}}
+  }
+  /** `version` is that of the newest Helm revision, whatever became of it. */
+  status?: {version?: string; release?: {status?: string; reason?: string; lastDeployed?: string}}
+}
+
+const apps: Resource<App> = {
+  kind: 'App',
+  group: 'application.giantswarm.io',
+  plural: 'apps',
+  versions: ['v1alpha1'],
+  trim: ({metadata, spec, status}) => ({
+    metadata: trimMetadata(metadata),
+    spec: pick(spec, 'name', 'namespace', 'version', 'catalog', 'kubeConfig'),
+    status
+  })
+}
+
+const PAUSE_ANNOTATIONS = [
+  'app-operator.giantswarm.io/paused',
+  'operatorkit.giantswarm.io/paused',
+  'cluster.x-k8s.io/paused',
+  'chart-operator.giantswarm.io/paused'
+]
+// Usual just after a release, until the catalog has the chart.
+const NOT_FETCHED = ['chart-pull-failed', 'app-version-not-found', 'app-not-found', 'index-not-found', 'catalog-empty']
+// Helm stored no revision for these, so `status.version` does not say whose failure it is.
+const REJECTED = ['values-schema-violation', 'validation-failed', 'invalid-manifest', 'already-exists', 'not-installed']
+
+// How the status is written: https://github.com/giantswarm/app-operator/tree/9c3c30d/service/controller/app/resource
+export const app: DeployerKind<App> = {
+  resource: apps,
+  shortNames: [],
+  alsoReads: [],
+  annotates: [],
+  nestsInCharts: true,
+  find(namespace, {view, goal}) {
+    if (goal.charts.length === 0) return []
+    return view
+      .search({resource: apps, namespace}, ({spec}) => goal.charts.includes(spec.name))
+      .map(object => ({object, wanted: {type: 'chart', chart: object.spec.name}}))
+  },
+  chartsIn: (namespace, {view}) => view.search({resource: apps, namespace}).map(({spec}) => spec.name),
+  judge({object, wanted}, context) {
+    const {spec, status} = object
+    const version = bareVersion(wanted.type === 'chart' ? context.goal.version : spec.version)
+    const isThisVersion = sameVersion(status?.version ?? '', version)
+    // After a failure that stored no revision, the version in the status still runs.
+    const runs = status?.release?.status === 'deployed' || [...NOT_FETCHED, ...REJECTED].includes(releaseStatus(object))
+    return {
+      chart: spec.name,
+      source: `catalog ${spec.catalog}`,
+      follows: `version ${spec.version}`,
+      runningVersion: runs ? bareVersion(status?.version ?? '') : '',
+      ...climb(object, version, context),
+      contents: contentsOf(object, isThisVersion)
+    }
+  }
+}
+
+function releaseStatus({status}: App): string {
+  return status?.release?.status ?? ''
+}
+
+function climb(object: App, version: string, {view}: Context): Standing {
+  const {metadata, spec, status} = object
+  const state = releaseStatus(object)
+  const reason = status?.release?.reason ?? ''
+  const cause = causeOf({reason: state, message: reason})
+  const isThisVersion = sameVersion(status?.version ?? '', version)
+
+  if (!sameVersion(spec.version, version)) return pinnedElsewhere(bareVersion(spec.version), version)
+  if (isThisVersion && state === 'deployed') return DEPLOYED
+  if (isThisVersion && state === 'failed') {
+    const message = `the release of ${version} failed${reason && `: ${reason}`}`
+    return {state: 'failed', message, nextStep: 'Mend the cause and release again.'}
+  }
+  const hold = holdOn(object, view.now)
+  if (hold) return {state: 'suspended', message: `is held by ${hold}`, nextStep: `Remove the annotation \`${hold}\`.`}
+
+  const wasClean = `no rejection of ${metadata.uid ?? ''} at ${metadata.generation ?? 0}`
+  if (REJECTED.includes(state)) {
+    const attemptFailed = namesVersion(reason, version) || view.remembers(wasClean)
+    const whose = attemptFailed ? `${version} was rejected` : 'its status, which may predate the change, is a rejection'
+    return {...deploying(`${whose}: ${cause}`, 'Correct the values or the chart.'), attemptFailed}
+  }
+  view.remember(wasClean)
+
+  if (NOT_FETCHED.includes(state)) {
+    return fetching(`cannot fetch the chart: ${cause}`, `Check that ${version} is in the catalog ${spec.catalog}.`)
+  }
+  if (!state) return deploying('app-operator has not reported on it yet')
+  if (isThisVersion || !status?.version) return deploying(`the release is not deployed yet: ${cause}`)
+  const leftOver = state === 'deployed' ? '' : ` (${cause})`
+  return deploying(
+    `the operators have not applied ${version} yet; the status is of ${bareVersion(status.version)}${leftOver}`
+  )
+}
+
+function namesVersion(text: string, version: string): boolean {
+  return (text.match(/\d+\.\d+\.\d+(?:-[\w.-]*\w)?/g) ?? []).some(found => found.replace(/\.tgz$/, '') === version)
+}
+
+/** The annotation that keeps the operators from acting, if any. */
+function holdOn(object: App, now: number): string | undefined {
+  const annotations = object.metadata.annotations ?? {}
+  const paused = PAUSE_ANNOTATIONS.find(name => annotations[name] === 'true')
+  if (paused) return paused
+
+  const appCordon = 'app-operator.giantswarm.io/cordon-until'
+  if (appCordon in annotations && (timeOf(annotations[appCordon]) ?? Infinity) > now) return appCordon
+  // chart-operator wants a reason as well, and never looks at the date. Set on the Chart, it shows only in the status.
+  const chartCordon = 'chart-operator.giantswarm.io/cordon-until'
+  const cordoned = chartCordon in annotations && 'chart-operator.giantswarm.io/cordon-reason' in annotations
+  return cordoned || releaseStatus(object) === 'CORDONED' ? chartCordon : undefined
+}
+
+function contentsOf(object: App, isThisVersion: boolean): Contents {
+  const {spec, status} = object
+  const {inCluster = true, secret, context} = spec.kubeConfig ?? {}
+  const name = inCluster ? object.metadata.name : withoutClusterName(object)
+  const applied = releaseStatus(object) === 'deployed' ? 'wanted' : 'applying'
+  const kubeconfig = secret?.name
+    ? {namespace: secret.namespace || namespaceOf(object), name: secret.name, keys: ['value', 'kubeConfig']}
+    : undefined
+  return {
+    marks: {
+      label: {key: 'app.kubernetes.io/managed-by', value: 'Helm'},
+      owns: ({metadata: {annotations = {}}}) =>
+        annotations['meta.helm.sh/release-name'] === name &&
+        annotations['meta.helm.sh/release-namespace'] === spec.namespace
+    },
+    inventory: [],
+    release: {
+      name,
+      namespace: spec.namespace,
+      startedAt: isThisVersion ? timeOf(status?.release?.lastDeployed) : undefined
+    },
+    elsewhere: inCluster ? undefined : {secret: kubeconfig && {...kubeconfig, context: context?.name ?? ''}},
+    holds: isThisVersion ? applied : 'previous'
+  }
+}
+
+function withoutClusterName(object: App): string {
+  // An operator that serves one cluster runs in the namespace named after it.
+  const cluster = object.metadata.labels?.['giantswarm.io/cluster'] ?? namespaceOf(object)
+  const {name} = object.metadata
+  const rest = name.startsWith(`${cluster}-`) ? name.slice(cluster.length + 1) : name
+  return rest.endsWith(`-${cluster}`) ? rest.slice(0, -cluster.length - 1) : rest
+}

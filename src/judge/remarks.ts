@@ -1,0 +1,37 @@
+import type {FailingContainer, ReconcileRequest, Remarks} from './context.js'
+
+/** Collects the remarks of one pass. */
+export class RemarkList implements Remarks {
+  readonly warnings = new Set<string>()
+  readonly doubts = new Set<string>()
+  readonly deniedSearches = new Set<string>()
+  readonly reconcileRequests: ReconcileRequest[] = []
+  readonly failingContainers: FailingContainer[] = []
+  readonly restartMarks = new Set<string>()
+
+  warn(message: string): void {
+    this.warnings.add(message)
+  }
+
+  doubt(message: string): void {
+    this.warnings.add(message)
+    this.doubts.add(message)
+  }
+
+  couldNotSearch(denial: string): void {
+    this.deniedSearches.add(denial)
+    this.doubt(`${denial}, so whatever is deployed that way is unverified`)
+  }
+
+  requestReconcile(request: ReconcileRequest): void {
+    this.reconcileRequests.push(request)
+  }
+
+  wantLog(container: FailingContainer): void {
+    this.failingContainers.push(container)
+  }
+
+  sawRestarts(mark: string): void {
+    this.restartMarks.add(mark)
+  }
+}

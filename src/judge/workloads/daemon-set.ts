@@ -1,0 +1,80 @@
+import type {KubeObject, Resource} from '../../model/kubernetes.js'
+import {count} from '../../model/words.js'
+import {namespaceOf} from '../context.js'
+import {generationIsObserved, hasOwnerOfKind, isOwnedBy, pick, trimMetadata} from '../objects.js'
+import {needsPerson, progressing, rolledOut, specNotSeen, type WorkloadJudgement, type WorkloadKind} from './kind.js'
+import {narrowingLabel, type LabelSelector, type PodTemplate} from './pod-template.js'
+
+export interface DaemonSet extends KubeObject {
+  spec: {selector?: LabelSelector; template?: PodTemplate; updateStrategy?: {type?: string}}
+  status?: {
+    observedGeneration?: number
+    desiredNumberScheduled?: number
+    currentNumberScheduled?: number
+    updatedNumberScheduled?: number
+    numberAvailable?: number
+  }
+}
+
+interface ControllerRevision extends KubeObject {
+  revision: number
+}
+
+const controllerRevisions: Resource<ControllerRevision> = {
+  kind: 'ControllerRevision',
+  group: 'apps',
+  plural: 'controllerrevisions',
+  versions: ['v1'],
+  trim: ({metadata, revision}) => ({metadata: trimMetadata(metadata), revision})
+}
+
+const REVISION_LABEL = 'controller-revision-hash'
+
+export const daemonSet: WorkloadKind<DaemonSet> = {
+  resource: {
+    kind: 'DaemonSet',
+    group: 'apps',
+    plural: 'daemonsets',
+    versions: ['v1'],
+    trim: ({metadata, spec, status}) => ({
+      metadata: trimMetadata(metadata),
+      spec: pick(spec, 'selector', 'template', 'updateStrategy'),
+      status
+    })
+  },
+  shortNames: ['ds'],
+  essential: true,
+  alsoReads: [controllerRevisions],
+  judge(set) {
+    if (!generationIsObserved(set)) return specNotSeen()
+    const {wanted, updated, old, available} = countsOf(set)
+    return {...climb(set), replicas: {wanted, updated, ready: Math.min(updated, Math.max(0, available - old))}}
+  },
+  newPods(set, {view}) {
+    if (!generationIsObserved(set)) return undefined
+    const query = {resource: controllerRevisions, namespace: namespaceOf(set), label: narrowingLabel(set.spec.selector)}
+    const [newest] = view.list(query, revision => isOwnedBy(revision, set)).toSorted((a, b) => b.revision - a.revision)
+    const value = newest?.metadata.labels?.[REVISION_LABEL]
+    if (value === undefined) return undefined
+    return {owner: {kind: 'DaemonSet', object: set}, label: {key: REVISION_LABEL, value}}
+  },
+  ignores: set => hasOwnerOfKind(set, 'Canary')
+}
+
+function countsOf({status = {}}: DaemonSet): Record<'wanted' | 'updated' | 'old' | 'available', number> {
+  const wanted = status.desiredNumberScheduled ?? 0
+  const updated = status.updatedNumberScheduled ?? 0
+  const old = Math.max(0, (status.currentNumberScheduled ?? wanted) - updated)
+  return {wanted, updated, old, available: status.numberAvailable ?? 0}
+}
+
+function climb(set: DaemonSet): WorkloadJudgement {
+  const {wanted, updated, old, available} = countsOf(set)
+  const progress = `updated on ${updated} of ${count(wanted, 'node')}`
+  if (updated < wanted && old > 0 && set.spec.updateStrategy?.type === 'OnDelete') {
+    return needsPerson(`${progress}; its strategy is OnDelete`, 'Delete the old pods so that they are replaced.')
+  }
+  if (updated < wanted) return progressing(progress)
+  if (available < wanted) return progressing(`available on ${available} of ${count(wanted, 'node')}`)
+  return rolledOut(wanted === 0 ? 'no node matches, so nothing runs' : '')
+}

@@ -1,0 +1,110 @@
+import type {KubeObject} from '../../model/kubernetes.js'
+import {count, describe} from '../../model/words.js'
+import {namespaceOf, optional, type Context} from '../context.js'
+import {generationIsObserved, isOwnedBy, pick, refOf, trimMetadata} from '../objects.js'
+import {needsPerson, progressing, rolledOut, specNotSeen, type WorkloadJudgement, type WorkloadKind} from './kind.js'
+import {narrowingLabel, type LabelSelector} from './pod-template.js'
+import {isReady, pods, PODS_UNEXPLAINED} from './pod.js'
+
+export interface StatefulSet extends KubeObject {
+  spec: {
+    replicas?: number
+    minReadySeconds?: number
+    podManagementPolicy?: string
+    selector?: LabelSelector
+    updateStrategy?: {type?: string; rollingUpdate?: {partition?: number}}
+  }
+  status?: {
+    observedGeneration?: number
+    replicas?: number
+    readyReplicas?: number
+    availableReplicas?: number
+    currentReplicas?: number
+    updatedReplicas?: number
+    currentRevision?: string
+    updateRevision?: string
+  }
+}
+
+const REVISION_LABEL = 'controller-revision-hash'
+
+export const statefulSet: WorkloadKind<StatefulSet> = {
+  resource: {
+    kind: 'StatefulSet',
+    group: 'apps',
+    plural: 'statefulsets',
+    versions: ['v1'],
+    trim: ({metadata, spec, status}) => ({
+      metadata: trimMetadata(metadata),
+      spec: pick(spec, 'replicas', 'minReadySeconds', 'podManagementPolicy', 'selector', 'updateStrategy'),
+      status
+    })
+  },
+  shortNames: ['sts'],
+  essential: true,
+  judge(set, context) {
+    if (!generationIsObserved(set)) return specNotSeen()
+    const {wanted, total, updated, ready} = countsOf(set)
+    const newAndReady = Math.min(updated, Math.max(0, ready - (total - updated)))
+    return {...climb(set, context), replicas: {wanted, updated, ready: newAndReady}}
+  },
+  newPods(set) {
+    const value = set.status?.updateRevision
+    if (value === undefined || !generationIsObserved(set)) return undefined
+    return {owner: {kind: 'StatefulSet', object: set}, label: {key: REVISION_LABEL, value}}
+  }
+}
+
+function countsOf({spec, status = {}}: StatefulSet): Record<'wanted' | 'total' | 'updated' | 'ready', number> {
+  const oneRevision = status.updateRevision !== undefined && status.currentRevision === status.updateRevision
+  return {
+    wanted: spec.replicas ?? 1,
+    total: status.replicas ?? 0,
+    updated: status.updatedReplicas ?? (oneRevision ? status.currentReplicas : undefined) ?? 0,
+    ready: (spec.minReadySeconds ? status.availableReplicas : status.readyReplicas) ?? 0
+  }
+}
+
+function climb(set: StatefulSet, context: Context): WorkloadJudgement {
+  const {wanted, total, updated, ready} = countsOf(set)
+  const partition = set.spec.updateStrategy?.rollingUpdate?.partition ?? 0
+  const progress = `${updated} of ${count(wanted, 'pod')} updated`
+
+  if (set.spec.updateStrategy?.type === 'OnDelete' && updated < Math.min(total, wanted)) {
+    return needsPerson(`${progress}; its strategy is OnDelete`, 'Delete the old pods so that they are replaced.')
+  }
+  if (wanted > 0 && partition >= wanted && updated === 0 && total > 0) {
+    return needsPerson(`${progress}; partition ${partition} holds all of them back`, 'Lower the partition.')
+  }
+  if (updated < wanted - partition) {
+    const blocker = brokenOldPod(set, context)
+    if (blocker === undefined) return progressing(progress)
+    const remove = `kubectl delete pod ${blocker} -n ${namespaceOf(set)}`
+    return progressing(
+      `${progress}; pod ${blocker} of an earlier revision is not ready, which blocks the update`,
+      `If it does not recover, replace it with \`${remove}\`.`
+    )
+  }
+  if (total > wanted) return progressing(`${count(total - wanted, 'surplus pod')} still to be removed`)
+  if (ready < wanted) return progressing(`${ready} of ${count(wanted, 'pod')} ready`)
+  if (updated < wanted) {
+    const note = `partition ${partition} keeps ${count(wanted - updated, 'pod')} on the old revision`
+    context.remarks.warn(`${describe(refOf(statefulSet.resource, set))}: ${note}`)
+    return rolledOut(note)
+  }
+  return rolledOut(wanted === 0 ? 'scaled to zero, so nothing runs' : '')
+}
+
+// In order, the controller waits for an unready pod even though the update would mend it.
+function brokenOldPod(set: StatefulSet, context: Context): string | undefined {
+  const {wanted, ready} = countsOf(set)
+  if (ready >= wanted || set.spec.podManagementPolicy === 'Parallel') return undefined
+  const query = {resource: pods, namespace: namespaceOf(set), label: narrowingLabel(set.spec.selector)}
+  const own = optional(context, PODS_UNEXPLAINED, () => context.view.list(query, pod => isOwnedBy(pod, set)))
+  return own?.find(
+    pod =>
+      pod.metadata.labels?.[REVISION_LABEL] !== set.status?.updateRevision &&
+      !pod.metadata.deletionTimestamp &&
+      !isReady(pod)
+  )?.metadata.name
+}
