@@ -1,6 +1,5 @@
 import {within, type Clock} from '../model/clock.js'
 import {messageOf} from '../model/errors.js'
-import {formatDuration} from '../model/words.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 import {explanationIn, GitHubError, kindOf, type FailureKind} from './errors.js'
 import {RateLimit} from './rate-limit.js'
@@ -95,7 +94,7 @@ export class GitHub {
 
   private async exchange(call: Call, signal?: AbortSignal): Promise<Reply> {
     if (!this.repository) throw this.failure('not_found', 0, 'no repository is known: GITHUB_REPOSITORY is not set')
-    if (this.rateLimit.remainingMs > 0) throw this.limited(0)
+    if (this.rateLimit.remainingMs > 0) throw this.rateLimit.refusal(0)
     const path = call.path.startsWith('/') ? call.path : `/repos/${encodePath(this.repository)}/${call.path}`
     const reply = await this.transmit({...call, path}, signal)
     const {status, data} = reply
@@ -104,7 +103,7 @@ export class GitHub {
     const kind = succeeded ? undefined : kindOf(reply)
     this.rateLimit.observe(reply, kind === 'rate_limited')
     if (!kind) return reply
-    if (kind === 'rate_limited') throw this.limited(status)
+    if (kind === 'rate_limited') throw this.rateLimit.refusal(status)
     const explanation = status < 300 ? 'the body is not JSON' : explanationIn(reply)
     throw this.failure(kind, status, `GitHub answered ${status}${explanation && `: ${explanation}`}`)
   }
@@ -119,11 +118,6 @@ export class GitHub {
         throw this.failure('unavailable', 0, `GitHub ${problem}`)
       }
     })
-  }
-
-  private limited(status: number): GitHubError {
-    const rest = formatDuration(this.rateLimit.remainingMs)
-    return this.failure('rate_limited', status, `GitHub's rate limit allows no request for another ${rest}`)
   }
 
   private failure(kind: FailureKind, status: number, message: string): GitHubError {

@@ -1,4 +1,6 @@
 import type {Clock} from '../model/clock.js'
+import {formatDuration} from '../model/words.js'
+import {GitHubError} from './errors.js'
 import type {Reply} from './transport.js'
 
 // GitHub asks for a minute's pause, doubled each time, when it names no time itself.
@@ -17,6 +19,11 @@ export class RateLimit {
 
   get remainingMs(): number {
     return Math.max(0, this.resumeAt - this.clock.now())
+  }
+
+  refusal(status: number): GitHubError {
+    const rest = formatDuration(this.remainingMs)
+    return new GitHubError('rate_limited', status, `GitHub's rate limit allows no request for another ${rest}`)
   }
 
   observe(reply: Reply, refused: boolean): void {

@@ -1,0 +1,121 @@
+import {randomUUID} from 'node:crypto'
+import type {Clock} from '../model/clock.js'
+import type {RolloutDocument, Snapshot} from '../model/document.js'
+import {messageOf} from '../model/errors.js'
+import type {Request} from '../model/request.js'
+import type {WorkflowRun} from '../model/workflow-run.js'
+import type {GitHub} from './api.js'
+import {Plan} from './publishing/plan.js'
+import type {PendingState} from './publishing/post-step.js'
+import type {Renderers, Scene} from './publishing/scene.js'
+import {Scheduler} from './publishing/scheduler.js'
+import {Warnings, type Log} from './publishing/warnings.js'
+
+export {settlePending} from './publishing/post-step.js'
+export type {Renderers} from './publishing/scene.js'
+
+// Room for a request from before to time out, and then for the final one.
+const FINISH_LIMIT_MS = 20_000
+// The runner ends a cancelled step after about seven seconds.
+const CANCELLED_FINISH_LIMIT_MS = 5_000
+
+const NO_PULL_REQUEST =
+  'No pull request was found for this release, so there is no comment. Name one with `pull-request`, or set `comment: false`.'
+
+export interface PublisherOptions {
+  github: GitHub
+  run: WorkflowRun
+  request: Request
+  render: Renderers
+  clock: Clock
+  log: Log
+  /** Keeps the latest state for `settlePending`. It is one line, and empty when nothing is left to settle. */
+  savePending(state: string): void
+}
+
+export interface Publisher {
+  /** Returns at once. The snapshots must already be redacted. */
+  update(snapshots: readonly Snapshot[]): void
+  /** Bounded in time, and never rejects. Nothing is sent once it has resolved. */
+  finish(documents: readonly RolloutDocument[]): Promise<{commentUrl: string}>
+}
+
+const IDLE: Publisher = {update: () => undefined, finish: () => Promise.resolve({commentUrl: ''})}
+
+/** Keeps the comment, the commit statuses and the deployment in step with a wait. */
+export function createPublisher(options: PublisherOptions): Publisher {
+  const {github, run, request, log} = options
+  const {comment, check, environment} = request.reporting
+  if (!comment && !check && !environment) return IDLE
+  if (github.hasToken && run.repository) return new LivePublisher(options)
+  log.warn(
+    `Nothing is reported to GitHub: ${github.hasToken ? 'GITHUB_REPOSITORY is not set' : '`github-token` is empty'}.`
+  )
+  return IDLE
+}
+
+class LivePublisher implements Publisher {
+  private readonly scene: Scene
+  private readonly plan: Plan
+  private readonly scheduler: Scheduler
+  private readonly startedAt: number
+  private saved = ''
+  private savingFailed = false
+  private finished: Promise<{commentUrl: string}> | undefined
+
+  constructor(private readonly options: PublisherOptions) {
+    const {github, run, request, render, clock, log} = options
+    const warnings = new Warnings(log, run.restricted)
+    const save = (): void => this.save()
+    this.startedAt = clock.now()
+    this.scene = {github, run, request, render, waitId: randomUUID(), snapshots: [], endedAt: undefined, save}
+    this.plan = new Plan(this.scene, warnings)
+    this.scheduler = new Scheduler({
+      clock,
+      rateLimit: github.rateLimit,
+      tasks: () => this.plan.tasks(),
+      afterRun: save,
+      onFailure: (task, error) => warnings.failed(task.feature, error)
+    })
+  }
+
+  readonly update = (snapshots: readonly Snapshot[]): void => {
+    if (this.finished || snapshots.length === 0) return
+    this.scene.snapshots = snapshots
+    this.scheduler.wake()
+  }
+
+  readonly finish = (documents: readonly RolloutDocument[]): Promise<{commentUrl: string}> =>
+    (this.finished ??= this.conclude(documents))
+
+  private async conclude(documents: readonly RolloutDocument[]): Promise<{commentUrl: string}> {
+    const {clock, request, log} = this.options
+    this.scene.snapshots = documents
+    this.scene.endedAt = clock.now()
+    this.save()
+    const cancelled = documents.some(({verdict}) => verdict === 'cancelled')
+    await this.scheduler.drain(cancelled ? CANCELLED_FINISH_LIMIT_MS : FINISH_LIMIT_MS)
+    if (request.reporting.comment && this.plan.lacksPullRequest) log.notice(NO_PULL_REQUEST)
+    return {commentUrl: this.plan.commentUrl}
+  }
+
+  private save(): void {
+    const {github, run, waitId} = this.scene
+    const reports = this.plan
+      .reports()
+      .filter(report => report.ledger.needsPostStep || !this.scheduler.isRefused(report))
+      .flatMap(report => report.unsettled() ?? [])
+      .sort((a, b) => Number(b.kind === 'status') - Number(a.kind === 'status'))
+    const {resumeAt} = github.rateLimit
+    const pending: PendingState = {waitId, runUrl: run.url, startedAt: this.startedAt, resumeAt, reports}
+    const state = reports.length > 0 ? JSON.stringify(pending) : ''
+    if (state === this.saved) return
+    try {
+      this.options.savePending(state)
+      this.saved = state
+    } catch (error) {
+      if (!this.savingFailed) this.options.log.warn(`The post step's state could not be saved: ${messageOf(error)}`)
+      this.savingFailed = true
+    }
+  }
+}

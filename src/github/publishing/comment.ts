@@ -1,0 +1,116 @@
+import type {GitHub} from '../api.js'
+import {failedAs} from '../errors.js'
+import {markerOf, stampOf} from './identity.js'
+import {bareOutcome} from './outcome.js'
+import {findOwnComments, type Comment} from './own-comments.js'
+import {isWaiting, worstEnding, type Scene} from './scene.js'
+import {Ledger, NEVER, NOW, type Report, type UnsettledComment} from './task.js'
+
+// Each edit puts the next further off. An hour of constant change takes 23, which leaves twelve jobs room for their
+// statuses and deployments within GitHub's 500 writes an hour.
+const FIRST_PAUSE_MS = 30_000
+const PAUSE_GROWTH = 1.15
+const LONGEST_PAUSE_MS = 300_000
+
+interface Place {
+  pullRequest: number
+  identity: string
+}
+
+/** The step's comment on one pull request. */
+export class CommentReport implements Report {
+  readonly feature = 'comment'
+  readonly ledger: Ledger
+  /** A pull request that has stopped being the target gets the final report, if it got any. */
+  isTarget = true
+  url = ''
+  /** Null when there is known to be no comment, undefined when we have to look. */
+  private id: number | null | undefined
+  private shown = {snapshots: '', body: ''}
+  private nextEditAt = NOW
+  private pauseMs = FIRST_PAUSE_MS
+
+  constructor(
+    private readonly scene: Scene,
+    private readonly place: Place
+  ) {
+    this.ledger = new Ledger(() => scene.save())
+  }
+
+  dueAt(): number {
+    const {snapshots, endedAt, github} = this.scene
+    if (endedAt !== undefined) return !this.ledger.settled && (this.isTarget || this.ledger.open) ? NOW : NEVER
+    if (!this.isTarget || !snapshots.some(isWaiting)) return NEVER
+    if (github.clock.now() < this.nextEditAt) return this.nextEditAt
+    // A rendering shows elapsed time; snapshots change only when the rollout does.
+    return JSON.stringify(snapshots) === this.shown.snapshots ? NEVER : NOW
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const {github, render, waitId} = this.scene
+    if (this.id === undefined) this.id = (await findOwnComments(github, this.place, signal))[0]?.id ?? null
+    const {snapshots, endedAt} = this.scene
+    const final = endedAt !== undefined
+    const body = compose(this.place, stampOf(waitId, final ? 'ended' : 'waiting'), render.comment(snapshots))
+    const unchanged = body === this.shown.body
+    try {
+      if (!unchanged) await this.ledger.write(final, () => this.put(body, signal))
+      this.shown = {snapshots: JSON.stringify(snapshots), body}
+    } finally {
+      // The first comment is not held back by a try that failed.
+      if (this.url) this.nextEditAt = github.clock.now() + this.pauseMs
+      if (!unchanged) this.pauseMs = Math.min(this.pauseMs * PAUSE_GROWTH, LONGEST_PAUSE_MS)
+    }
+  }
+
+  unsettled(): UnsettledComment | undefined {
+    if (!this.ledger.needsPostStep) return undefined
+    return {kind: 'comment', ...this.place, verdict: worstEnding(this.scene)?.verdict}
+  }
+
+  private async put(body: string, signal: AbortSignal): Promise<void> {
+    const {github} = this.scene
+    let comment = this.id ? await edit(github, this.id, body, signal) : undefined
+    if (!comment) {
+      // If the answer is lost the comment may exist all the same, so the next try must look first.
+      this.id = undefined
+      comment = await github.send<Comment>('POST', `issues/${this.place.pullRequest}/comments`, {body}, signal)
+    }
+    this.id = comment.id
+    this.url = comment.html_url
+  }
+}
+
+/** Ends this wait's "waiting" comment and removes its duplicates. What another wait wrote since stays. */
+export async function settleComment(
+  github: GitHub,
+  unsettled: UnsettledComment,
+  {runUrl, waitId}: {runUrl: string; waitId: string},
+  signal: AbortSignal
+): Promise<void> {
+  const [waiting, ended] = [stampOf(waitId, 'waiting'), stampOf(waitId, 'ended')]
+  const comments = await findOwnComments(github, unsettled, signal)
+  const ours = comments.filter(({body}) => body?.includes(waiting) || body?.includes(ended))
+  const kept = ours.find(({body}) => body?.includes(ended)) ?? ours[0]
+  if (kept?.body?.includes(waiting)) {
+    const text = `**${bareOutcome(unsettled.verdict).description}.**${runUrl && ` See [the run](${runUrl}).`}`
+    await edit(github, kept.id, compose(unsettled, ended, text), signal)
+  }
+  for (const {id} of ours.filter(comment => comment !== kept)) {
+    await github.send('DELETE', `issues/comments/${id}`, undefined, signal)
+  }
+}
+
+function compose({identity}: Place, stamp: string, text: string): string {
+  return `${markerOf(identity)}\n${stamp}\n${text}`
+}
+
+/** Undefined when somebody has deleted the comment. */
+async function edit(github: GitHub, id: number, body: string, signal: AbortSignal): Promise<Comment | undefined> {
+  try {
+    return await github.send<Comment>('PATCH', `issues/comments/${id}`, {body}, signal)
+  } catch (error) {
+    if (failedAs(error, 'not_found')) return undefined
+    throw error
+  }
+}

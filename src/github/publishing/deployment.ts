@@ -1,0 +1,131 @@
+import {listSome} from '../../model/words.js'
+import type {GitHub} from '../api.js'
+import {fitLine} from '../text.js'
+import {deploymentTaskOf} from './identity.js'
+import {bareOutcome, LONGEST_DESCRIPTION, outcomeOf, type Outcome} from './outcome.js'
+import {installationsOf, isWaiting, worstEnding, type Scene} from './scene.js'
+import {Ledger, NEVER, NOW, type Report, type UnsettledDeployment} from './task.js'
+
+// Every success retires those before it, so only the latest few can still be active.
+const RECENT_DEPLOYMENTS = 10
+
+interface Place {
+  sha: string
+  environment: string
+  identity: string
+}
+
+interface Deployment {
+  id: number
+  payload?: {waitId?: string} | null
+}
+
+/** One GitHub Deployment for the whole step: an environment is released only when all its installations are. */
+export class DeploymentReport implements Report {
+  readonly feature = 'deployment'
+  readonly ledger: Ledger
+  private id: number | undefined
+  private announced = false
+
+  constructor(
+    private readonly scene: Scene,
+    private readonly place: Place
+  ) {
+    this.ledger = new Ledger(() => scene.save())
+  }
+
+  dueAt(): number {
+    if (worstEnding(this.scene)) return this.ledger.settled ? NEVER : NOW
+    return !this.announced && this.scene.snapshots.some(isWaiting) ? NOW : NEVER
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const {github, run, render, waitId} = this.scene
+    // A creation whose answer was lost may have worked.
+    if (this.ledger.open) this.id ??= await findOwn(github, this.place, waitId, signal)
+    const id = (this.id ??= await this.ledger.write(false, () => this.create(signal)))
+    const ending = worstEnding(this.scene)
+    const snapshot = ending ?? this.scene.snapshots.find(isWaiting)
+    if (!snapshot) return
+    const outcome = outcomeOf(snapshot, render)
+    await this.ledger.write(ending !== undefined, () => postStatus(github, id, outcome, run.url, signal))
+    this.announced = true
+    // The verdict is recorded, and the next success retires what this one could not.
+    if (ending?.verdict === 'rolled_out') await retireEarlier(github, this.place, id, signal).catch(() => undefined)
+  }
+
+  unsettled(): UnsettledDeployment | undefined {
+    if (!this.ledger.needsPostStep) return undefined
+    return {kind: 'deployment', ...this.place, verdict: worstEnding(this.scene)?.verdict}
+  }
+
+  private async create(signal: AbortSignal): Promise<number> {
+    const {github, request, snapshots, waitId} = this.scene
+    const {name} = request.reporting
+    const installations = installationsOf(this.scene) ?? []
+    const body = {
+      ref: this.place.sha,
+      environment: this.place.environment,
+      task: deploymentTaskOf(this.place.identity),
+      description: fitLine(`${name} on ${listSome(installations)}`, LONGEST_DESCRIPTION),
+      payload: {waitId, name, version: snapshots[0]?.version, installations},
+      // Left to its defaults, GitHub merges the default branch into the ref and demands our own pending status.
+      auto_merge: false,
+      required_contexts: []
+    }
+    return (await github.send<Deployment>('POST', 'deployments', body, signal)).id
+  }
+}
+
+export async function settleDeployment(
+  github: GitHub,
+  deployment: UnsettledDeployment,
+  {runUrl, waitId}: {runUrl: string; waitId: string},
+  signal: AbortSignal
+): Promise<void> {
+  const id = await findOwn(github, deployment, waitId, signal)
+  if (id === undefined) return
+  const state = await stateOf(github, id, signal)
+  if (!state || state === 'in_progress') await postStatus(github, id, bareOutcome(deployment.verdict), runUrl, signal)
+}
+
+/** Newest first. */
+function listRecent(github: GitHub, {environment, identity}: Place, signal: AbortSignal): Promise<Deployment[]> {
+  const query = new URLSearchParams({environment, task: deploymentTaskOf(identity), per_page: `${RECENT_DEPLOYMENTS}`})
+  return github.get<Deployment[]>(`deployments?${query.toString()}`, signal)
+}
+
+async function findOwn(github: GitHub, place: Place, waitId: string, signal: AbortSignal): Promise<number | undefined> {
+  return (await listRecent(github, place, signal)).find(({payload}) => payload?.waitId === waitId)?.id
+}
+
+async function stateOf(github: GitHub, id: number, signal: AbortSignal): Promise<string | undefined> {
+  return (await github.get<{state: string}[]>(`deployments/${id}/statuses?per_page=1`, signal))[0]?.state
+}
+
+/** What `auto_inactive` would do, but sparing other components and matrix jobs that share the environment. */
+async function retireEarlier(github: GitHub, place: Place, latest: number, signal: AbortSignal): Promise<void> {
+  const earlier = (await listRecent(github, place, signal)).filter(({id}) => id < latest)
+  await Promise.allSettled(
+    earlier.map(async ({id}) => {
+      if ((await stateOf(github, id, signal)) !== 'success') return
+      await github.send('POST', `deployments/${id}/statuses`, {state: 'inactive', auto_inactive: false}, signal)
+    })
+  )
+}
+
+async function postStatus(
+  github: GitHub,
+  id: number,
+  {state, description}: Outcome,
+  runUrl: string,
+  signal: AbortSignal
+): Promise<void> {
+  const body = {
+    state: state === 'pending' ? 'in_progress' : state,
+    description,
+    log_url: runUrl || undefined,
+    auto_inactive: false
+  }
+  await github.send('POST', `deployments/${id}/statuses`, body, signal)
+}

@@ -1,0 +1,102 @@
+import {CommentReport} from './comment.js'
+import {DeploymentReport} from './deployment.js'
+import {contextOf, identityOf} from './identity.js'
+import {awaitsRelease, installationsOf, type Scene} from './scene.js'
+import {StatusReport} from './status.js'
+import {CommitLookup, PullRequestLookup} from './targets.js'
+import type {Report, Task} from './task.js'
+import type {Warnings} from './warnings.js'
+
+/** Which reports the inputs and the targets call for. A report is never dropped, since it may need settling. */
+export class Plan {
+  private readonly commit: CommitLookup
+  private readonly pullRequest: PullRequestLookup
+  private readonly statuses = new Map<string, StatusReport>()
+  private readonly comments = new Map<number, CommentReport>()
+  private deployment: DeploymentReport | undefined
+
+  constructor(
+    private readonly scene: Scene,
+    warnings: Warnings
+  ) {
+    this.commit = new CommitLookup(scene, warnings)
+    this.pullRequest = new PullRequestLookup(scene, warnings, this.commit)
+  }
+
+  get commentUrl(): string {
+    const posted = [...this.comments.values()].filter(({url}) => url)
+    return (posted.find(({isTarget}) => isTarget) ?? posted[0])?.url ?? ''
+  }
+
+  /** GitHub was asked, and knows of none. */
+  get lacksPullRequest(): boolean {
+    return this.pullRequest.finding?.missed === true && this.comments.size === 0
+  }
+
+  /** The most urgent first. */
+  tasks(): Task[] {
+    const {comment, check, environment} = this.scene.request.reporting
+    const needsCommit = check || environment !== '' || this.pullRequest.givenNumber === undefined
+    return [...(needsCommit ? [this.commit] : []), ...(comment || check ? [this.pullRequest] : []), ...this.reports()]
+  }
+
+  /** Brought up to date with the latest snapshots, the most urgent first. */
+  reports(): Report[] {
+    const {comment, check, environment, name} = this.scene.request.reporting
+    const installations = installationsOf(this.scene)
+    if (installations) {
+      const listed = this.scene.request.access.installations
+      const identity = (): string => identityOf(listed.length > 0 ? listed : installations, name)
+      if (check) this.planStatuses(installations)
+      if (comment) this.planComment(identity)
+      if (environment) this.planDeployment(identity)
+    }
+    const statuses = [...this.statuses.values()]
+    return [
+      ...statuses.filter(({isFinal}) => isFinal),
+      ...this.comments.values(),
+      ...(this.deployment ? [this.deployment] : []),
+      ...statuses.filter(({isFinal}) => !isFinal)
+    ]
+  }
+
+  private planStatuses(installations: readonly string[]): void {
+    const {request, snapshots} = this.scene
+    const commits = [this.commit.finding?.value, this.pullRequest.finding?.value?.headSha]
+    for (const status of this.statuses.values()) status.isTarget = false
+    for (const installation of installations) {
+      for (const sha of commits) {
+        if (!sha) continue
+        const key = `${sha} ${installation}`
+        const status =
+          this.statuses.get(key) ??
+          new StatusReport(
+            this.scene,
+            {sha, context: contextOf(installation, request.reporting.name, installations)},
+            installation
+          )
+        status.isTarget = true
+        this.statuses.set(key, status)
+      }
+    }
+    for (const status of this.statuses.values()) status.snapshot = snapshots[installations.indexOf(status.installation)]
+  }
+
+  private planComment(identity: () => string): void {
+    const pullRequest = this.pullRequest.finding?.value?.number
+    if (pullRequest !== undefined && !this.comments.has(pullRequest)) {
+      this.comments.set(pullRequest, new CommentReport(this.scene, {pullRequest, identity: identity()}))
+    }
+    for (const [number, comment] of this.comments) comment.isTarget = number === pullRequest
+  }
+
+  /** A deployment cannot move to another commit, and without a release there is none. */
+  private planDeployment(identity: () => string): void {
+    const {request, snapshots} = this.scene
+    const sha = this.commit.finding?.value
+    const released = snapshots.some(({release}) => ['available', 'not_applicable'].includes(release.verdict))
+    if (!sha || !released || awaitsRelease(this.scene)) return
+    const {environment} = request.reporting
+    this.deployment ??= new DeploymentReport(this.scene, {sha, environment, identity: identity()})
+  }
+}

@@ -1,0 +1,81 @@
+import {sleep, within} from '../../model/clock.js'
+import {VERDICTS_WORST_FIRST} from '../../model/verdict.js'
+import type {GitHub} from '../api.js'
+import {isTransient} from '../errors.js'
+import {settleComment} from './comment.js'
+import {settleDeployment} from './deployment.js'
+import {settleStatus} from './status.js'
+import type {Unsettled} from './task.js'
+import {Warnings, type Log} from './warnings.js'
+
+// Outlasts the usual minute of a secondary rate limit twice, well within the five minutes that a cancelled job has.
+const POST_STEP_LIMIT_MS = 150_000
+const RETRY_MS = [1_000, 4_000]
+
+/** What the main step leaves for the post step of the same version of the action. */
+export interface PendingState {
+  waitId: string
+  runUrl: string
+  startedAt: number
+  /** When the rate limit ends. */
+  resumeAt: number
+  reports: Unsettled[]
+}
+
+/** Settles what a killed step, or a failing GitHub, left pending. It reads before it writes, and never throws. */
+export async function settlePending(state: string, options: {github: GitHub; log: Pick<Log, 'warn'>}): Promise<void> {
+  const {github, log} = options
+  if (!state) return
+  const pending = parse(state)
+  if (!pending) return log.warn('The state saved by the main step cannot be read, so a status may stay pending.')
+  const warnings = new Warnings(log)
+  const deadline = github.clock.now() + POST_STEP_LIMIT_MS
+  github.rateLimit.resumeAt = Math.max(github.rateLimit.resumeAt, pending.resumeAt)
+  await within(github.clock, POST_STEP_LIMIT_MS, undefined, async signal => {
+    // One at a time, statuses first: there is time, and a burst may be what got the main step limited.
+    for (const report of pending.reports) {
+      try {
+        await withRetries(github, deadline, signal, () => settle(github, report, pending, signal))
+      } catch (error) {
+        warnings.failed(report.kind, error)
+      }
+    }
+  })
+}
+
+function settle(github: GitHub, report: Unsettled, pending: PendingState, signal: AbortSignal): Promise<void> {
+  if (report.kind === 'status') return settleStatus(github, report, pending, signal)
+  if (report.kind === 'comment') return settleComment(github, report, pending, signal)
+  return settleDeployment(github, report, pending, signal)
+}
+
+async function withRetries(
+  github: GitHub,
+  deadline: number,
+  signal: AbortSignal,
+  attempt: () => Promise<void>
+): Promise<void> {
+  for (const pauseMs of RETRY_MS) {
+    try {
+      await attempt()
+      return
+    } catch (error) {
+      if (!isTransient(error) || github.rateLimit.resumeAt >= deadline) throw error
+      await sleep(github.clock, Math.max(pauseMs, github.rateLimit.remainingMs), signal)
+    }
+  }
+  await attempt()
+}
+
+function parse(state: string): PendingState | undefined {
+  try {
+    const pending = JSON.parse(state) as PendingState
+    const readable = pending.reports.every(
+      ({kind, verdict}) =>
+        ['status', 'comment', 'deployment'].includes(kind) && (!verdict || VERDICTS_WORST_FIRST.includes(verdict))
+    )
+    return readable ? pending : undefined
+  } catch {
+    return undefined
+  }
+}

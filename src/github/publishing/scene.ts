@@ -1,0 +1,52 @@
+import type {PendingDocument, RolloutDocument, Snapshot} from '../../model/document.js'
+import type {Request} from '../../model/request.js'
+import {worstOf} from '../../model/verdict.js'
+import type {WorkflowRun} from '../../model/workflow-run.js'
+import type {GitHub} from '../api.js'
+
+export interface Renderers {
+  /** Without the marker, and at most 64,000 bytes. */
+  comment(snapshots: readonly Snapshot[]): string
+  /** Plain text, which is cut to fit a status description. */
+  headline(snapshot: Snapshot): string
+}
+
+/** What the tasks of one publisher share. They read `snapshots` at the last moment, so the latest wins. */
+export interface Scene {
+  readonly github: GitHub
+  readonly run: WorkflowRun
+  readonly request: Request
+  readonly render: Renderers
+  /** Tells what this wait wrote from what another run or step with the same identity did. */
+  readonly waitId: string
+  snapshots: readonly Snapshot[]
+  /** When the final documents came. */
+  endedAt: number | undefined
+  /** Records for the post step what is not settled. */
+  save(): void
+}
+
+export function isWaiting(snapshot: Snapshot): snapshot is PendingDocument {
+  return snapshot.verdict === 'pending'
+}
+
+export function hasEnded(snapshot: Snapshot): snapshot is RolloutDocument {
+  return !isWaiting(snapshot)
+}
+
+/** The document that speaks for the whole step, once the step has ended. */
+export function worstEnding({snapshots, endedAt}: Scene): RolloutDocument | undefined {
+  const documents = snapshots.filter(hasEnded)
+  return endedAt !== undefined && documents.length > 0 ? worstOf(documents) : undefined
+}
+
+export function awaitsRelease({snapshots}: Scene): boolean {
+  return snapshots.some(snapshot => isWaiting(snapshot) && snapshot.phase === 'release')
+}
+
+/** Each snapshot's installation. Undefined while one that is named after its context may yet get its name. */
+export function installationsOf({snapshots, request, endedAt}: Scene): string[] | undefined {
+  const {installations, context} = request.access
+  const names = snapshots.map((snapshot, index) => snapshot.installation || installations[index] || context)
+  return names.includes('') && endedAt === undefined ? undefined : names.map(name => name || 'unknown')
+}

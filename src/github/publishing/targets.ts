@@ -1,0 +1,159 @@
+// Where to report. The answers change while the release wait learns the version, the tag and its commit.
+import {failedAs, GitHubError, isTransient} from '../errors.js'
+import {findVersionTag, getPullRequest, pullRequestOf, resolveCommit} from '../lookups.js'
+import {isFullSha} from '../refs.js'
+import {awaitsRelease, type Scene} from './scene.js'
+import {NEVER, NOW, type Feature, type Task} from './task.js'
+import type {Warnings} from './warnings.js'
+
+// What was missing longer than this before the end may have appeared since.
+const MISS_TRUSTED_MS = 30_000
+
+interface Finding<T> {
+  value: T
+  /** What was looked for did not exist. */
+  missed?: boolean
+}
+
+/** Asks GitHub again whenever its question changes. */
+abstract class Lookup<Question, T> implements Task {
+  abstract readonly feature: Feature
+  private last: (Finding<T> & {key: string; at: number}) | undefined
+
+  constructor(
+    protected readonly scene: Scene,
+    protected readonly warnings: Warnings
+  ) {}
+
+  /** Undefined until there is something to ask. */
+  protected abstract question(): Question | undefined
+  protected abstract find(question: Question, signal: AbortSignal): Promise<Finding<T>>
+
+  /** Undefined until the present question has been answered. */
+  get finding(): Finding<T> | undefined {
+    const {last} = this
+    if (last?.missed && last.at < (this.scene.endedAt ?? 0) - MISS_TRUSTED_MS) return undefined
+    return last && last.key === JSON.stringify(this.question()) ? last : undefined
+  }
+
+  dueAt(): number {
+    return this.finding || this.question() === undefined ? NEVER : NOW
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const question = this.question()
+    if (question === undefined) return
+    const finding = await this.find(question, signal)
+    this.last = {...finding, key: JSON.stringify(question), at: this.scene.github.clock.now()}
+  }
+}
+
+interface Released {
+  /** A commit, where the wait knows it. */
+  ref: string
+  tag: string
+  version: string
+  /** The tag may not exist yet. */
+  early: boolean
+}
+
+/** The released commit's SHA, or empty when there is none to report on. */
+export class CommitLookup extends Lookup<Released, string> {
+  readonly feature = 'commit look-up'
+
+  protected question(): Released {
+    const {goal, release} = this.scene.request
+    const [first] = this.scene.snapshots
+    return {
+      ref: first?.revision || goal.revision || (first?.release.sha ?? ''),
+      tag: first?.release.tag || release.tag,
+      version: first?.version || goal.version,
+      early: awaitsRelease(this.scene)
+    }
+  }
+
+  protected async find(released: Released, signal: AbortSignal): Promise<Finding<string>> {
+    const {github, run, request} = this.scene
+    const {ref, tag, version} = released
+    try {
+      if (isFullSha(ref)) return {value: ref.toLowerCase()}
+      const sha = ref
+        ? await resolveCommit(github, ref, signal)
+        : (await findVersionTag(github, {tag, version, charts: request.goal.charts}, signal))?.sha
+      return sha ? {value: sha} : {value: this.fallback(released), missed: true}
+    } catch (error) {
+      if (!ref && tag && tag === run.tag) return {value: run.sha}
+      // An outage is no reason to put a verdict on a commit that may not be the released one.
+      if (isTransient(error)) throw error
+      this.warnings.failed(this.feature, error)
+      return {value: this.fallback(released)}
+    }
+  }
+
+  /** The event's commit, unless it is known to have nothing to do with the release. */
+  private fallback({ref, version, early}: Released): string {
+    const {run, request} = this.scene
+    const {pullRequest = run.pullRequest?.number} = request.reporting
+    const unreleased = early || (!version && request.goal.charts.length > 0)
+    if (ref || (unreleased && pullRequest !== run.pullRequest?.number)) return ''
+    // One status on an open pull request's test merge would make GitHub look there for every required check.
+    const isOpen = run.eventName.startsWith('pull_request') && run.pullRequest?.merged === false
+    return isOpen ? (run.pullRequest?.headSha ?? '') : run.sha
+  }
+}
+
+export interface PullRequestTarget {
+  number: number
+  headSha: string
+}
+
+type Lead = {number: number} | {sha: string}
+
+/** The pull request of the input, else of the event, else the one that merged the released commit. */
+export class PullRequestLookup extends Lookup<Lead, PullRequestTarget | undefined> {
+  readonly feature = 'pull request look-up'
+
+  constructor(
+    scene: Scene,
+    warnings: Warnings,
+    private readonly commit: CommitLookup
+  ) {
+    super(scene, warnings)
+  }
+
+  /** The input's or the event's. */
+  get givenNumber(): number | undefined {
+    return this.scene.request.reporting.pullRequest ?? this.scene.run.pullRequest?.number
+  }
+
+  protected question(): Lead | undefined {
+    if (this.givenNumber !== undefined) return {number: this.givenNumber}
+    const {finding} = this.commit
+    return finding && {sha: finding.value}
+  }
+
+  protected async find(lead: Lead, signal: AbortSignal): Promise<Finding<PullRequestTarget | undefined>> {
+    const {github, run, request} = this.scene
+    try {
+      if ('sha' in lead) {
+        const value = lead.sha ? await pullRequestOf(github, lead.sha, signal) : undefined
+        return {value, missed: !value}
+      }
+      const known = run.pullRequest?.number === lead.number && run.pullRequest.headSha
+      return {value: known ? run.pullRequest : await getPullRequest(github, lead.number, signal)}
+    } catch (error) {
+      if (isTransient(error)) throw error
+      const absent = 'number' in lead && failedAs(error, 'not_found')
+      const cause = absent
+        ? new GitHubError(
+            'rejected',
+            404,
+            `${run.repository} has no pull request #${lead.number}; check \`pull-request\``
+          )
+        : error
+      // Name the permission that the comment will need next, not just the one for looking.
+      this.warnings.failed(request.reporting.comment ? 'comment' : this.feature, cause)
+      return {value: undefined}
+    }
+  }
+}

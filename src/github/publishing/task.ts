@@ -1,0 +1,79 @@
+import type {Verdict} from '../../model/verdict.js'
+import {failedAs} from '../errors.js'
+
+export type Feature = 'commit look-up' | 'pull request look-up' | 'comment' | 'status' | 'deployment'
+
+export const NOW = 0
+export const NEVER = Infinity
+
+/** Something to keep up to date. It never runs twice at once, so its writes reach GitHub in order. */
+export interface Task {
+  readonly feature: Feature
+  /** Only a task that writes has one. */
+  readonly ledger?: Ledger
+  /** When it next wants to run, going by the latest snapshots. */
+  dueAt(): number
+  run(signal: AbortSignal): Promise<void>
+}
+
+export interface UnsettledStatus {
+  kind: 'status'
+  sha: string
+  context: string
+  verdict?: Verdict
+}
+
+export interface UnsettledComment {
+  kind: 'comment'
+  pullRequest: number
+  identity: string
+  verdict?: Verdict
+}
+
+export interface UnsettledDeployment {
+  kind: 'deployment'
+  sha: string
+  environment: string
+  identity: string
+  verdict?: Verdict
+}
+
+export type Unsettled = UnsettledStatus | UnsettledComment | UnsettledDeployment
+
+/** A task that shows something on GitHub. */
+export interface Report extends Task {
+  readonly ledger: Ledger
+  /** What the post step would have to do if the process ended now. */
+  unsettled(): Unsettled | undefined
+}
+
+/** What GitHub may be showing of one report. */
+export class Ledger {
+  /** It may be showing as pending. */
+  open = false
+  settled = false
+  private inDoubt = false
+
+  constructor(private readonly save: () => void) {}
+
+  /** A write that got no answer may still land, even after the last one, so it stays worth a look. */
+  get needsPostStep(): boolean {
+    return this.open || this.inDoubt
+  }
+
+  async write<T>(final: boolean, send: () => Promise<T>): Promise<T> {
+    const wasOpen = this.open
+    this.open ||= !final
+    this.save()
+    try {
+      const answer = await send()
+      this.open = !final
+      this.settled = final
+      return answer
+    } catch (error) {
+      if (failedAs(error, 'unavailable')) this.inDoubt = true
+      else this.open = wasOpen
+      throw error
+    }
+  }
+}
