@@ -1,9 +1,17 @@
 import {describe, test} from '@jest/globals'
 import {tool} from './tools.js'
 
-/** A `describe` that needs real programs. Without them it says what it skipped, or fails under CI. */
-export function describeWithTools(names: readonly string[], title: string, body: () => void): void {
-  const missing = names.flatMap(whyMissing).join('; ')
+/**
+ * A `describe` that needs real programs. Without them it says what it skipped, or fails under CI.
+ * `obstacle` is asked once they are all there, and names whatever else is in the way.
+ */
+export function describeWithTools(
+  names: readonly string[],
+  title: string,
+  body: () => void,
+  obstacle?: () => string | undefined
+): void {
+  const missing = names.flatMap(whyMissing).join('; ') || obstacle?.()
   if (!missing) return describe(title, body)
   if (process.env.CI) {
     return test(title, () => {

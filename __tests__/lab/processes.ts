@@ -6,6 +6,8 @@ export interface ProcessOptions {
   env?: NodeJS.ProcessEnv
   cwd?: string
   input?: string
+  /** Told of each piece of output as it comes. */
+  onOutput?: (text: string) => void
 }
 
 export interface Finished {
@@ -36,6 +38,7 @@ export function startProcess(program: string, args: readonly string[], options: 
     child[stream].setEncoding('utf8').on('data', chunk => {
       text[stream] += chunk
       text.both += chunk
+      options.onOutput?.(chunk)
     })
   }
   // A program may exit without reading its input.

@@ -14,6 +14,7 @@ export class RestError extends Error {
 type Reference = Pick<Manifest, 'apiVersion' | 'kind' | 'metadata'>
 
 const MERGE_PATCH = 'application/merge-patch+json'
+const JSON_PATCH = 'application/json-patch+json'
 // A field that the schema does not know would otherwise be dropped in silence.
 const STRICT = '?fieldValidation=Strict'
 
@@ -87,7 +88,13 @@ export class RestClient {
     const stored = present
       ? await this.request('PUT', (await this.pathOf(object)) + STRICT, {...object, metadata})
       : await this.create({...object, metadata})
-    return status ? this.request('PUT', `${await this.pathOf(object)}/status${STRICT}`, {...stored, status}) : stored
+    return status ? this.putStatus({...stored, status}) : stored
+  }
+
+  /** Replaces the whole status, and nothing else. */
+  async putStatus(object: Manifest): Promise<Manifest> {
+    const patch = [{op: 'add', path: '/status', value: object.status}]
+    return this.request('PATCH', `${await this.pathOf(object)}/status${STRICT}`, patch, {'content-type': JSON_PATCH})
   }
 
   async patch(object: Reference, patch: object): Promise<Manifest> {

@@ -1,0 +1,71 @@
+import {expect} from '@jest/globals'
+import type {Verdict} from '../../../src/model/verdict.js'
+import {HEAD_SHA, PULL_REQUEST, RELEASED_SHA} from '../action/events.js'
+import {ACTION} from '../action/metadata.js'
+import type {ActionResult} from '../action/runner.js'
+import {play, type Played, type Staging} from './play.js'
+import {freshNames, type Backend, type Scenario} from './scenario.js'
+
+/** For a test that plays a scenario. Most take a few seconds. */
+export const SCENARIO_TIMEOUT_MS = 240_000
+
+// Spelt out again, so that a change to the product's own table cannot pass unnoticed.
+const ENDINGS: Record<Verdict, [exitCode: number, check: string]> = {
+  rolled_out: [0, 'success'],
+  paused: [0, 'success'],
+  rollout_failed: [1, 'failure'],
+  ci_failed: [1, 'failure'],
+  timeout: [2, 'failure'],
+  not_applicable: [3, 'failure'],
+  no_release: [3, 'failure'],
+  usage: [7, 'error'],
+  auth_required: [8, 'error'],
+  remote_error: [13, 'error'],
+  cancelled: [130, 'error']
+}
+
+/** Plays the scenario, and checks its verdict, every report of it and whatever else the script asks. */
+export async function verify(scenario: Scenario, backend: Backend, staging?: Staging): Promise<Played> {
+  const names = freshNames()
+  const script = scenario.script(names)
+  const played = await play(backend, names, script, staging)
+  await showingLog(played.result, async () => {
+    expectReported(played, script.verdict)
+    await script.check?.(played.result, backend)
+  })
+  return played
+}
+
+/** What holds of every ending, bad input included. */
+export function expectEnding(result: ActionResult, verdict: Verdict): void {
+  const {document, outputs, exitCode, log, summary} = result
+  const passes = ENDINGS[verdict][0] === 0
+  expect(document).toMatchObject({command: 'rollout wait', schemaVersion: 1, verdict, exitCode: ENDINGS[verdict][0]})
+  expect(Object.keys(outputs).sort()).toEqual(Object.keys(ACTION.outputs).sort())
+  expect(outputs).toMatchObject({verdict, reason: document.reason})
+  expect(JSON.parse(result.documentFile ?? 'null')).toEqual(document)
+  expect(exitCode === 0).toBe(passes)
+  expect(/^::error/m.test(log)).toBe(!passes)
+  expect(log.slice(Math.max(0, log.lastIndexOf('::endgroup::')))).toContain(verdict)
+  expect(summary).not.toBe('')
+}
+
+/** The ending, its comment and its check, and no credential in any of them. */
+export function expectReported({result, github, kubeconfig}: Played, verdict: Verdict): void {
+  expectEnding(result, verdict)
+  expect(github.comments.map(comment => comment.pullRequest)).toEqual([PULL_REQUEST])
+  for (const sha of [RELEASED_SHA, HEAD_SHA]) expect(Object.values(github.statesOn(sha))).toEqual([ENDINGS[verdict][1]])
+
+  const said = JSON.stringify([result.log, result.summary, result.outputs, github.writes])
+  const credentials = [...kubeconfig.matchAll(/(?:token|client-key-data):\s+(?:>-\s+)?(\S+)/g)].map(match => match[1])
+  for (const secret of [github.token, ...credentials]) expect(said).not.toContain(secret)
+}
+
+/** A failed check is hard to understand without the action's log. */
+export async function showingLog({log}: ActionResult, checks: () => unknown): Promise<void> {
+  try {
+    await checks()
+  } catch (error) {
+    throw new Error(`${(error as Error).message}\n\nThe action's log:\n${log}`, {cause: error})
+  }
+}
