@@ -1,0 +1,38 @@
+import type {GitHub} from '../github/api.js'
+import {failedAs, GitHubError} from '../github/errors.js'
+import {VerdictError} from '../model/errors.js'
+import {Unanswered} from './unanswered.js'
+
+/** The answer, with a failure put in the release wait's terms: ask again, or end and name the permission. */
+export async function required<T>(github: GitHub, permission: string, answer: Promise<T>): Promise<T> {
+  try {
+    return await answer
+  } catch (error) {
+    if (!(error instanceof GitHubError)) throw error
+    switch (error.kind) {
+      case 'rate_limited':
+        throw new Unanswered("GitHub's rate limit is used up", github.rateLimit.remainingMs)
+      case 'unavailable':
+        throw new Unanswered(error.message)
+      case 'unauthorized':
+        throw new VerdictError('auth_required', `github-token was refused (${error.message}). Check that it is valid.`)
+      case 'rejected':
+        throw new VerdictError('remote_error', `could not look up the release: ${error.message}`)
+      case 'forbidden':
+      case 'not_found':
+        throw new VerdictError(
+          'usage',
+          `github-token: may not look up the release (${error.message}). Give the job \`${permission}: read\`.`
+        )
+    }
+  }
+}
+
+/** Like `required`, but undefined when GitHub will not tell, for what the wait can do without. */
+export function optional<T>(github: GitHub, answer: Promise<T>): Promise<T | undefined> {
+  const unlessRefused = answer.catch((error: unknown) => {
+    if (failedAs(error, 'forbidden', 'not_found', 'rejected')) return undefined
+    throw error
+  })
+  return required(github, '', unlessRefused)
+}

@@ -1,0 +1,49 @@
+import type {GitHub} from '../github/api.js'
+import {getPullRequest, resolveCommit} from '../github/lookups.js'
+import {unlessAbsent} from '../github/refs.js'
+import {InputError} from '../model/errors.js'
+import type {WorkflowRun} from '../model/workflow-run.js'
+import {required} from './ask-github.js'
+import {poll, type Waiting} from './poll.js'
+
+export interface Repository {
+  github: GitHub
+  run: WorkflowRun
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 7)
+}
+
+/** The commit whose release is awaited: the one that the pull request was merged as, else the event's. */
+export async function mergedCommit(
+  {github, run}: Repository,
+  number: number | undefined,
+  waiting: Waiting
+): Promise<string> {
+  if (number === undefined || (number === run.pullRequest?.number && run.pullRequest.merged)) return run.sha
+  const pull = await poll(waiting, `pull request #${number}`, async () => ({
+    found: await required(github, 'pull-requests', unlessAbsent(getPullRequest(github, number, waiting.signal)))
+  }))
+  if (!pull) throw new InputError('pull-request', `${run.repository} has no pull request #${number} that we may read.`)
+  if (pull.mergeCommitSha !== '') return pull.mergeCommitSha
+  // A push has a commit of its own, so the pull request only says where to comment.
+  if (run.eventName === 'push') return run.sha
+  // Waiting for the merge could block it, where this job is a required check.
+  throw new InputError(
+    'version',
+    `is empty, and pull request #${number} is not merged, so it has no release. ` +
+      'Give a version, or run this step only `if: github.event.pull_request.merged`.'
+  )
+}
+
+export async function resolveRevision({github, run}: Repository, revision: string, waiting: Waiting): Promise<string> {
+  const sha = await poll(waiting, 'the commit of the revision', async () => ({
+    found: await required(github, 'contents', resolveCommit(github, revision, waiting.signal))
+  }))
+  if (sha !== undefined) return sha
+  throw new InputError(
+    'revision',
+    `is no commit, branch or tag of ${run.repository} that github-token may read. Give a commit's full hash.`
+  )
+}

@@ -1,0 +1,62 @@
+import type {IncomingHttpHeaders} from 'node:http'
+import {within} from '../../model/clock.js'
+import {readIndex, type Index} from './helm-index.js'
+import {get, unexpected} from './http.js'
+import {
+  basicAuthorization,
+  chartArtifact,
+  isWanted,
+  notAllowed,
+  type ChartRepository,
+  type RepositoryOptions,
+  type Sighting
+} from './repository.js'
+
+// Several times the largest public indexes.
+const LARGEST_INDEX_BYTES = 200 * 2 ** 20
+// Enough for tens of megabytes over a slow line.
+const DOWNLOAD_TIMEOUT_MS = 180_000
+
+/** A classic repository. Each look must ask for the same charts as the first one did, or for fewer. */
+export function helmRepository(options: RepositoryOptions): ChartRepository {
+  const {release, version, clock} = options
+  const url = new URL(`${release.chartRepository}/index.yaml`)
+  const basic = basicAuthorization(options)
+  const authorizations = new Map(basic === undefined ? [] : [[url.origin, basic]])
+  let last: {index: Index; conditions: Record<string, string>} | undefined
+
+  async function download(charts: readonly string[], signal: AbortSignal): Promise<Index | undefined> {
+    const headers = {'cache-control': 'no-cache', ...last?.conditions}
+    const reply = await get({url, headers, authorizations, mostBytes: LARGEST_INDEX_BYTES}, signal)
+    if (reply.status === 304 && last) return last.index
+    if (reply.status === 404) return undefined
+    if (reply.status === 401 || reply.status === 403) throw notAllowed(url.href, reply.status, basic !== undefined)
+    const index = readIndex(reply.chunks, charts)
+    if (index === undefined) throw unexpected(reply, "a Helm repository's index")
+    last = {index, conditions: conditionsOf(reply.headers)}
+    return index
+  }
+
+  function sighting(chart: string, index: Index | undefined): Sighting {
+    const entries = index?.get(chart) ?? []
+    const entry = entries.find(it => it.version === version) ?? entries.find(it => isWanted(it.version, version))
+    const reference = `${release.chartRepository}/${chart}:${entry?.version ?? version}`
+    if (entry) return {chart, artifact: chartArtifact(reference, 'available', entry.digest), hint: ''}
+    const artifact = chartArtifact(reference, 'missing')
+    if (!index) return {chart, artifact, hint: 'there is no index.yaml at that address, or it is private'}
+    return {chart, artifact, hint: entries.length === 0 ? `the index has no chart named ${chart}` : ''}
+  }
+
+  return {
+    async find(charts, signal) {
+      const index = await within(clock, DOWNLOAD_TIMEOUT_MS, signal, limit => download(charts, limit))
+      return charts.map(chart => sighting(chart, index))
+    }
+  }
+}
+
+function conditionsOf({etag, date = '', 'last-modified': modified = ''}: IncomingHttpHeaders): Record<string, string> {
+  if (etag !== undefined) return {'if-none-match': etag}
+  // Dates have whole seconds, so a second change within the same one would never show.
+  return Date.parse(modified) < Date.parse(date) ? {'if-modified-since': modified} : {}
+}

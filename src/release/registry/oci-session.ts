@@ -1,0 +1,79 @@
+import {isLoopback} from '../../model/loopback.js'
+import {Unanswered} from '../unanswered.js'
+import {asRecord, fieldsOf, get, onward, unexpected, type Reply} from './http.js'
+import {basicAuthorization, type RepositoryOptions} from './repository.js'
+
+// What the distribution specification asks a registry to accept for a manifest.
+const LARGEST_REPLY_BYTES = 4 * 2 ** 20
+
+/** Reads one repository of a registry, logging in whenever it is challenged, which also renews a token. */
+export class OciSession {
+  private readonly authorizations = new Map<string, string>()
+  private readonly basic: string | undefined
+  private readonly root: URL
+
+  constructor(
+    host: string,
+    private readonly name: string,
+    private readonly options: RepositoryOptions
+  ) {
+    this.basic = basicAuthorization(options)
+    this.root = new URL(`https://${host === 'docker.io' ? 'registry-1.docker.io' : host}/v2/${name}/`)
+  }
+
+  /** The path is relative to the repository. A 401 or 403 that comes back is final. */
+  async read(path: string, accept: string, signal: AbortSignal): Promise<Reply> {
+    const reply = await this.send(path, accept, signal)
+    if (reply.status !== 401) return reply
+    const authorization = await this.answerChallenge(reply, signal)
+    if (authorization === undefined) return reply
+    this.authorizations.set(reply.url.origin, authorization)
+    return this.send(path, accept, signal)
+  }
+
+  private async send(path: string, accept: string, signal: AbortSignal): Promise<Reply> {
+    const {root, authorizations} = this
+    try {
+      const url = onward(root, path)
+      return await get({url, headers: {accept}, authorizations, mostBytes: LARGEST_REPLY_BYTES}, signal)
+    } catch (error) {
+      const speaksNoTls = error instanceof Unanswered && asRecord(error.cause).code === 'EPROTO'
+      if (!speaksNoTls || root.protocol !== 'https:' || !isLoopback(root.hostname)) throw error
+      root.protocol = 'http:'
+      return this.send(path, accept, signal)
+    }
+  }
+
+  private async answerChallenge({url, headers}: Reply, signal: AbortSignal): Promise<string | undefined> {
+    // A host that the registry only redirected to gets an anonymous token at most.
+    const basic = url.origin === this.root.origin ? this.basic : undefined
+    const challenge = bearerChallenge(headers['www-authenticate'] ?? '')
+    const realm = challenge.get('realm')
+    if (realm === undefined) return basic
+
+    const service = onward(url, realm)
+    const serviceName = challenge.get('service')
+    if (serviceName !== undefined) service.searchParams.set('service', serviceName)
+    service.searchParams.set('scope', challenge.get('scope') ?? `repository:${this.name}:pull`)
+    const authorizations = new Map(basic === undefined ? [] : [[service.origin, basic]])
+    const reply = await get({url: service, authorizations, mostBytes: LARGEST_REPLY_BYTES}, signal)
+    if (reply.status === 401 || reply.status === 403) return undefined
+
+    const fields = fieldsOf(reply)
+    const token = [fields.token, fields.access_token].find(isToken)
+    if (token === undefined) throw unexpected(reply, 'a token')
+    this.options.secrets.add(token)
+    return `Bearer ${token}`
+  }
+}
+
+function isToken(value: unknown): value is string {
+  return typeof value === 'string' && /^[!-~]+$/.test(value)
+}
+
+/** The parameters of the Bearer challenge, which may follow or precede others. */
+function bearerChallenge(header: string): Map<string, string> {
+  const [, rest = ''] = /(?:^|,)\s*Bearer\s+(.*)/i.exec(header) ?? []
+  const parameters = rest.matchAll(/(\w+)=(?:"([^"]*)"|([^\s,]*))[\s,]*/gy)
+  return new Map([...parameters].map(([, name = '', quoted, plain = '']) => [name.toLowerCase(), quoted ?? plain]))
+}

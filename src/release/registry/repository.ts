@@ -1,0 +1,52 @@
+import type {Clock} from '../../model/clock.js'
+import type {Artifact} from '../../model/document.js'
+import {VerdictError} from '../../model/errors.js'
+import type {ReleaseRequest} from '../../model/request.js'
+import type {Secrets} from '../../model/secrets.js'
+import {sameVersion} from '../../versions/version.js'
+
+/** What a repository says of one chart. `missing` always means that we were allowed to look. */
+export interface Sighting {
+  chart: string
+  artifact: Artifact
+  /** Why it may be missing, when the repository's answer hints at it. */
+  hint: string
+}
+
+export interface ChartRepository {
+  /** One sighting for each chart. Throws Unanswered when asking again may help, else a VerdictError. */
+  find(charts: readonly string[], signal: AbortSignal): Promise<Sighting[]>
+}
+
+export interface RepositoryOptions {
+  release: ReleaseRequest
+  version: string
+  clock: Clock
+  secrets: Secrets
+}
+
+export function chartArtifact(reference: string, state: Artifact['state'], digest = ''): Artifact {
+  const named = digest.includes(':') ? digest : `sha256:${digest}`
+  return {kind: 'chart', reference, digest: /^sha\d+:[\da-f]{32,128}$/.test(named) ? named : '', state}
+}
+
+/** Build metadata counts only when the user asked for it, since a pipeline may add its own. */
+export function isWanted(published: string, version: string): boolean {
+  return version.includes('+') ? published.replace(/^v/, '') === version : sameVersion(published, version)
+}
+
+/** The Basic header of the user's credentials, if any, made known as a secret. */
+export function basicAuthorization({release, secrets}: RepositoryOptions): string | undefined {
+  if (release.registryPassword === '') return undefined
+  const encoded = Buffer.from(`${release.registryUsername}:${release.registryPassword}`).toString('base64')
+  secrets.add(release.registryPassword)
+  secrets.add(encoded)
+  return `Basic ${encoded}`
+}
+
+export function notAllowed(what: string, status: number, hasCredentials: boolean): VerdictError {
+  const wayOut = hasCredentials
+    ? 'Check that registry-username and registry-password may read it.'
+    : 'If it is private, give registry-username and registry-password.'
+  return new VerdictError('auth_required', `not allowed to look at ${what} (HTTP ${status}). ${wayOut}`)
+}

@@ -1,0 +1,119 @@
+import type {GitHub} from '../github/api.js'
+import {isFullSha} from '../github/refs.js'
+import {within, type Clock} from '../model/clock.js'
+import type {ReleaseReport} from '../model/document.js'
+import {endingOf} from '../model/errors.js'
+import type {Goal, Request} from '../model/request.js'
+import type {Secrets} from '../model/secrets.js'
+import {listSome} from '../model/words.js'
+import type {WorkflowRun} from '../model/workflow-run.js'
+import {mergedCommit, resolveRevision, shortSha} from './commit.js'
+import {Findings, type ReleaseOutcome} from './outcome.js'
+import type {Waiting} from './poll.js'
+import {waitForCharts} from './publishing.js'
+import {waitForTag} from './tagging.js'
+
+export type {ReleaseOutcome}
+
+export interface ReleaseWaitOptions {
+  request: Request
+  run: WorkflowRun
+  github: GitHub
+  clock: Clock
+  secrets: Secrets
+  signal: AbortSignal
+  /** Called whenever something has changed, but not with the final outcome. */
+  onProgress(progress: ReleaseOutcome): void
+}
+
+/** Adds to the findings, and returns what it established. */
+type Step = (options: ReleaseWaitOptions, findings: Findings, waiting: Waiting) => Promise<string>
+
+// How long the look taken at the deadline may run over it.
+const LAST_LOOK_MS = 10_000
+
+/** Waits for whatever must exist before a cluster can run it. It never throws, and asks nothing that it need not. */
+export async function waitForRelease(options: ReleaseWaitOptions): Promise<ReleaseOutcome> {
+  const {request, clock, secrets, signal} = options
+  const findings = new Findings(request.goal, knownRelease(options), clock, secrets)
+  const steps = stepsFor(request)
+  if (steps.length === 0) return findings.outcome()
+
+  try {
+    await within(clock, request.release.timeoutMs + LAST_LOOK_MS, signal, async limit => {
+      const waiting = startWaiting(options, findings, limit)
+      const established: string[] = []
+      for (const step of steps) established.push(await step(options, findings, waiting))
+      findings.note({verdict: 'available', reason: established.join('; ')})
+    })
+  } catch (error) {
+    findings.note(endingOf(error))
+  }
+  return findings.outcome()
+}
+
+function knownRelease({request: {goal, release}, run}: ReleaseWaitOptions): ReleaseReport {
+  const taggedCommit = release.tag !== '' && release.tag === run.tag ? run.sha : ''
+  const sha = isFullSha(goal.revision) ? goal.revision : taggedCommit
+  return {verdict: 'not_applicable', reason: '', repository: run.repository, tag: release.tag, sha, artifacts: []}
+}
+
+function stepsFor({goal, release}: Request): Step[] {
+  if (goal.revision !== '') return isFullSha(goal.revision) ? [] : [findRevision]
+  if (goal.charts.length === 0) return []
+  return [...(goal.version === '' ? [findVersion] : []), ...(release.chartRepository === '' ? [] : [findCharts])]
+}
+
+function startWaiting(options: ReleaseWaitOptions, findings: Findings, signal: AbortSignal): Waiting {
+  const {clock} = options
+  const {timeoutMs} = options.request.release
+  let told = ''
+  return {
+    clock,
+    timeoutMs,
+    deadline: clock.now() + timeoutMs,
+    cancelled: options.signal,
+    signal,
+    warn: warning => findings.warn(warning),
+    tell(reason) {
+      findings.note({reason})
+      const progress = findings.outcome()
+      const text = JSON.stringify(progress)
+      if (text !== told) options.onProgress(progress)
+      told = text
+    }
+  }
+}
+
+async function findRevision(options: ReleaseWaitOptions, findings: Findings, waiting: Waiting): Promise<string> {
+  const sha = await resolveRevision(options, findings.goal.revision, waiting)
+  findings.goal = {...findings.goal, revision: sha}
+  findings.note({sha})
+  return `the revision is commit ${shortSha(sha)}`
+}
+
+function findVersion(options: ReleaseWaitOptions, findings: Findings, waiting: Waiting): Promise<string> {
+  return findings.timed('tagging', async () => {
+    const {goal} = findings
+    const commit = await mergedCommit(options, options.request.reporting.pullRequest, waiting)
+    findings.note({sha: commit})
+    const {tag, sha, version, charts} = await waitForTag(options, commit, goal, waiting)
+    findings.goal = {...goal, version, charts: chartsOf(goal, charts)}
+    findings.note({tag, sha})
+    return `commit ${shortSha(sha)} is tagged ${tag}`
+  })
+}
+
+function chartsOf(goal: Goal, tagged: string[]): string[] {
+  return goal.chartsNamed || tagged.length === 0 ? goal.charts : tagged
+}
+
+function findCharts(options: ReleaseWaitOptions, findings: Findings, waiting: Waiting): Promise<string> {
+  return findings.timed('publishing', async () => {
+    const {request, clock, secrets} = options
+    const {goal} = findings
+    const repository = {release: request.release, version: goal.version, clock, secrets}
+    await waitForCharts(goal, repository, waiting, artifacts => findings.note({artifacts}))
+    return `${request.release.chartRepository} has ${listSome(goal.charts)} ${goal.version}`
+  })
+}
