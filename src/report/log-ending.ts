@@ -35,7 +35,7 @@ export function endingEntries(documents: readonly RolloutDocument[], now: number
     )
   const unsaid = rows.filter(({row, document}) => !document.reason.includes(row.message))
   return [
-    ...(fleet ? [entry(levelOf(worst), `${titleOf(worst, documents)} ${aside([tally(documents)])}`)] : []),
+    ...(fleet ? [entry(levelOf(worst), joined('. ', [titleOf(worst, documents), tally(documents)]))] : []),
     ...ranked.map((document, index) =>
       entry(index < MOST_ANNOTATIONS ? levelOf(document) : 'line', verdictWords(document, now))
     ),

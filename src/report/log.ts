@@ -4,9 +4,10 @@ import {pauseWords} from './canary-words.js'
 import {causeWords, grouped, remarks} from './causes.js'
 import {endingEntries} from './log-ending.js'
 import {entry, MOST_ANNOTATIONS, type LogEntry} from './log-entry.js'
-import {identityOf, releaseFacts, rowFacts, type Fact} from './news.js'
-import {rowsOf} from './rows.js'
-import {placeOf, standingOf, subjectOf} from './standing.js'
+import {Memory, type Fact} from './memory.js'
+import {releaseFacts, rowFacts} from './news.js'
+import {rowsOf, type Row} from './rows.js'
+import {standingOf, subjectOf} from './standing.js'
 import {joined} from './text.js'
 import {between, startOf} from './time.js'
 
@@ -15,12 +16,6 @@ export type {LogEntry}
 const QUIET_MS = 60_000
 // More workloads than this that are healthy at first sight would bury the ones that are not.
 const MOST_HEALTHY_LINES = 20
-
-/** The facts that held of something at the last look. */
-interface Told {
-  name: string
-  facts: Set<string>
-}
 
 function isPending(snapshot: Snapshot): snapshot is PendingDocument {
   return snapshot.verdict === 'pending'
@@ -31,8 +26,8 @@ export class Narrator {
   private latest: readonly Snapshot[] = []
   private phase: PendingDocument['phase'] | undefined
   private spokeAt = 0
-  /** For each installation, and for the release that they share. */
-  private readonly told = new Map<number | 'release', Map<string, Told>>()
+  private readonly release = new Memory()
+  private readonly clusters: Memory[] = []
   /** The installations that each warning was given for. */
   private readonly warned = new Map<string, Set<string>>()
 
@@ -95,7 +90,7 @@ export class Narrator {
     const leader = onCluster ?? this.latest.find(isPending)
     const phase = onCluster ? 'cluster' : 'release'
     if (!leader || this.phase === phase || this.phase === 'cluster') return []
-    const place = this.latest.length > 1 ? count(this.latest.length, 'installation') : placeOf(leader, this.latest)
+    const place = this.latest.length > 1 ? count(this.latest.length, 'installation') : leader.installation
     const title = onCluster
       ? joined(' on ', [`Waiting for ${subjectOf(leader) || 'the rollout'}`, place])
       : joined(' of ', ['Waiting for the release', subjectOf(leader)])
@@ -104,53 +99,42 @@ export class Narrator {
     return entries
   }
 
-  /** Takes what holds now of each thing in a scope. Gives what is news, and the names of things that are gone. */
-  private compare(scope: number | 'release', things: {key: string; name: string; facts: Fact[]}[]): string[] {
-    const before = this.told.get(scope) ?? new Map<string, Told>()
-    const after = new Map(things.map(({key, name, facts}) => [key, {name, facts: new Set(facts.map(identityOf))}]))
-    this.told.set(scope, after)
-    const news = things.flatMap(({key, facts}) => facts.filter(fact => !before.get(key)?.facts.has(identityOf(fact))))
-    const gone = [...before].filter(([key, {name}]) => name && !after.has(key))
-    return [...new Set([...news.map(({text}) => text), ...gone.map(([, {name}]) => `${name}: no longer seen`)])]
-  }
-
   private releaseNews(): string[] {
     const [first] = this.latest
     if (!first) return []
     const awaited = isPending(first) && first.phase === 'release' && first.reason ? [{text: first.reason}] : []
-    return this.compare('release', [{key: '', name: '', facts: [...releaseFacts(first.release), ...awaited]}])
+    return this.release.update([{key: '', name: '', facts: [...releaseFacts(first.release), ...awaited]}]).news
   }
 
   private clusterNews(snapshot: Snapshot, index: number, now: number): string[] {
     if (isPending(snapshot) && snapshot.phase === 'release') return []
+    const memory = (this.clusters[index] ??= new Memory())
     const rows = rowsOf(snapshot)
-    const known = this.told.get(index)
-    const healthy = rows.filter(row => row.depth > 0 && !row.troubled && !known?.has(row.key))
-    const brief = healthy.length > MOST_HEALTHY_LINES ? healthy : []
-    const unsaid = new Set(brief.flatMap(row => rowFacts(row, now).map(({text}) => text)))
-    const news = this.compare(index, [
-      ...rows.map(row => ({key: row.key, name: describe(row.object), facts: rowFacts(row, now)})),
-      {
-        key: '',
-        name: '',
-        facts: this.ownFacts(
-          snapshot,
-          rows.map(row => row.message)
-        )
-      }
-    ]).filter(text => !unsaid.has(text))
-    if (brief.length > 0) news.push(`${count(brief.length, 'workload')}: rolled out`)
-    return news.map(text => joined(': ', [this.nameOf(snapshot), text]))
+    const healthy = rows.filter(row => row.depth > 0 && !row.troubled && !memory.knows(row.key))
+    const unsaid = new Set(healthy.length > MOST_HEALTHY_LINES ? healthy : [])
+    const {news, gone} = memory.update([
+      ...rows.map(row => ({
+        key: row.key,
+        name: describe(row.object),
+        facts: rowFacts(row, now),
+        quiet: unsaid.has(row)
+      })),
+      {key: '', name: '', facts: this.ownFacts(snapshot, rows)}
+    ])
+    // An ending without deployments, such as a lost connection, does not say that they are gone.
+    const vanished = isPending(snapshot) || rows.length > 0 ? gone.map(name => `${name}: no longer seen`) : []
+    const brief = unsaid.size > 0 ? [`${count(unsaid.size, 'workload')}: rolled out`] : []
+    return [...vanished, ...brief, ...news].map(text => joined(': ', [this.nameOf(snapshot), text]))
   }
 
   /** What no row says: why the wait goes on, or that one installation of a fleet is through. */
-  private ownFacts(snapshot: Snapshot, messages: string[]): Fact[] {
+  private ownFacts(snapshot: Snapshot, rows: readonly Row[]): Fact[] {
     if (!isPending(snapshot)) {
       return this.latest.length > 1 && this.phase === 'cluster'
         ? [{text: standingOf(snapshot).label.toLowerCase()}]
         : []
     }
-    const repeats = messages.some(message => message && snapshot.reason.includes(message))
+    const repeats = rows.some(({message}) => message && snapshot.reason.includes(message))
     return snapshot.reason && !repeats ? [{text: snapshot.reason}] : []
   }
 

@@ -10,20 +10,10 @@ import {
   trafficWords
 } from './canary-words.js'
 import {causeWords, podWords} from './causes.js'
+import type {Fact} from './memory.js'
 import {remarkOf, ROW_STANDINGS, type Row} from './rows.js'
 import {shortCommit} from './standing.js'
 import {aside, joined} from './text.js'
-
-/** A fact that is worth a line of the log. */
-export interface Fact {
-  text: string
-  /** What must differ for it to be news again, when its text also moves with the clock or with pod names. */
-  identity?: string
-}
-
-export function identityOf(fact: Fact): string {
-  return fact.identity ?? fact.text
-}
 
 export function releaseFacts({tag, sha, artifacts}: ReleaseReport): Fact[] {
   const published = artifacts.map(({kind, reference, state, digest}) => ({

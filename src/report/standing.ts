@@ -40,10 +40,16 @@ export function worstFirst<T extends Snapshot>(snapshots: readonly T[]): T[] {
   return snapshots.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict))
 }
 
-/** `1 timed out, 11 rolled out`. */
+/** `Timed out on 1, rolled out on 11`. Empty when all stand alike, since the title then says it. */
 export function tally(snapshots: readonly Snapshot[]): string {
-  const labels = worstFirst(snapshots).map(snapshot => standingOf(snapshot).label.toLowerCase())
-  return [...new Set(labels)].map(label => `${labels.filter(other => other === label).length} ${label}`).join(', ')
+  const labels = worstFirst(snapshots).map(snapshot => standingOf(snapshot).label)
+  if (new Set(labels).size < 2) return ''
+  return [...new Set(labels)]
+    .map(
+      (label, index) =>
+        `${index > 0 ? label.toLowerCase() : label} on ${labels.filter(other => other === label).length}`
+    )
+    .join(', ')
 }
 
 export function shortCommit(sha: string): string {
@@ -61,7 +67,7 @@ export function subjectOf(snapshot: Snapshot, name = snapshot.charts.join(', '))
 }
 
 /** `gazelle`, `12 installations`, or `2 of 12 installations` when the others stand better than the worst. */
-export function placeOf(worst: Snapshot, snapshots: readonly Snapshot[]): string {
+function placeOf(worst: Snapshot, snapshots: readonly Snapshot[]): string {
   if (snapshots.length === 1) return worst.installation
   const alike = snapshots.filter(snapshot => snapshot.verdict === worst.verdict).length
   return `${alike < snapshots.length ? `${alike} of ` : ''}${snapshots.length} installations`

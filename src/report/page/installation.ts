@@ -1,4 +1,5 @@
 import type {Snapshot} from '../../model/document.js'
+import {count} from '../../model/words.js'
 import type {PlacedRow} from '../causes.js'
 import {rowsOf, type Row} from '../rows.js'
 import {standingOf} from '../standing.js'
@@ -6,7 +7,7 @@ import {joined} from '../text.js'
 import {momentOf, timeTaken} from '../time.js'
 import {canarySection, isProgressive} from './canary.js'
 import type {Detail} from './detail.js'
-import {blocks, bold, folded, ICONS, prose, table} from './markdown.js'
+import {blocks, bold, folded, ICONS, prose, small, table} from './markdown.js'
 import {objectTable, progressCell} from './objects.js'
 
 /** An installation, cut to a level of detail. */
@@ -39,21 +40,31 @@ export function installationOf(snapshot: Snapshot, fleet: boolean, detail: Detai
 }
 
 /** A row for each installation of a fleet. */
-export function overview(installations: readonly Installation[], detail: Detail): string {
+export function overview(installations: readonly Installation[], withReasons: boolean): string {
   const rows = installations.map(({snapshot}) => {
     const {label, tone} = standingOf(snapshot)
     const workloads = snapshot.deployments.flatMap(deployer => deployer.workloads)
-    const reason = detail.installationDetail && snapshot.verdict !== 'rolled_out' && snapshot.reason
+    const reason = withReasons && snapshot.verdict !== 'rolled_out' ? snapshot.reason : ''
     return [
       `${ICONS[tone]}&nbsp;${bold(prose(snapshot.installation))}`,
       progressCell(workloads.filter(({ready}) => ready).length, workloads.length),
       snapshot.verdict === 'pending' ? '' : timeTaken([snapshot], NaN),
-      prose(joined(': ', [label, reason]))
+      joined('<br>', [label, small(prose(reason))])
     ]
   })
   return table(['Installation', 'Workloads', 'Took', 'Status'], rows)
 }
 
-export function foldedInstallation({snapshot, table, canaries}: Installation): string {
+function foldedInstallation({snapshot, table, canaries}: Installation): string {
   return folded(snapshot.installation, blocks([table, ...canaries]), ICONS[standingOf(snapshot).tone])
+}
+
+/** A fold for each installation. Those that rolled out share an outer one. */
+export function folds(installations: readonly Installation[]): string {
+  const through = ({snapshot}: Installation): boolean => snapshot.verdict === 'rolled_out'
+  const passed = installations.filter(through).map(foldedInstallation).filter(Boolean)
+  return blocks([
+    ...installations.filter(installation => !through(installation)).map(foldedInstallation),
+    passed.length > 1 ? folded(count(passed.length, 'installation'), blocks(passed), ICONS.good) : passed[0]
+  ])
 }

@@ -4,8 +4,11 @@ import {joined, oneLine, type Part} from '../text.js'
 export const ICONS: Record<Tone, string> = {good: '✅', busy: '⏳', held: '⏸️', doubt: '⚠️', bad: '❌'}
 
 // GitHub finds mentions, references, addresses, emoji and maths after escapes are undone, but never inside code.
-const LIVE_WORD = /[@$]|#\d|gh-\d|:\/\/|www\.|:[\w+-]+:/i
-const WORD = /([^\s"'(][^\s]*[^\s"'),.;]|[^\s"'(])/
+const LIVE_WORD = /[@$]|#\d|gh-\d|:\/\/|www\.|:(?!\d\d:)[\w+-]+:/i
+// The quotes and the punctuation around a word stay outside its code span.
+const WORD = /([^\s"'(]\S*?)(?=["'),.;]{0,4}(?:\s|$))/
+// Two code spans that touch would read as one with a longer fence, so a marked stretch must stand apart.
+const MARKED = /(?<=(?:^|\s)\(?)`([^`]+)`(?=[,.;:)]{0,4}(?:\s|$))/
 // Even in a code span a pipe ends a table cell, a backtick ends the span, and `<!` could start our hidden marker.
 const BREAKS_CODE = /([|`]|<(?=!))/
 
@@ -41,8 +44,7 @@ function codeSpan(text: string): string {
 function inert(text: string, asCode: (text: string) => string): string {
   const word = (part: string): string => (LIVE_WORD.test(part) ? asCode(part) : escaped(part))
   const words = (part: string): string => alternate(part, WORD, word, escaped)
-  // Two code spans that touch would read as one with a longer fence, so a marked stretch must stand apart.
-  return alternate(oneLine(text), /(?<![^\s(])`([^`]+)`(?=[,.;:)]*(?:\s|$))/, asCode, words)
+  return alternate(oneLine(text), MARKED, asCode, words)
 }
 
 /** Untrusted text for anywhere that Markdown is read. What stands between backticks becomes code. */

@@ -5,7 +5,7 @@ import {bar, joined, ticked} from '../text.js'
 import {blocks, bold, folded, ICONS, prose, small, table} from './markdown.js'
 
 // A longer table is no longer read at a glance, so its healthy rows fold away.
-const MOST_OPEN_ROWS = 12
+export const MOST_OPEN_ROWS = 12
 // Deeper nesting would leave no width for the name.
 const DEEPEST_INDENT = 5
 
@@ -23,15 +23,25 @@ function podsCell(replicas: ReplicaCounts | undefined): string {
   return replicas ? progressCell(replicas.ready, replicas.wanted) : ''
 }
 
+/** The reason above the table quotes the worst message, and a deployment quotes the workload beneath it. */
+function saidNearby({message, state, depth, deployer, workload}: Row, reason: string): boolean {
+  if (!message) return false
+  if ((depth === 0 || state === 'failed') && reason.includes(message)) return true
+  if (workload || deployer?.stage !== 'starting') return false
+  return deployer.workloads.some(beneath => beneath.message && message.endsWith(beneath.message))
+}
+
+/** Where a deployment looks for versions matters only until it has found ours. */
+function originWords({deployer, state}: Row): string {
+  if (!deployer || (state !== 'not_following' && deployer.stage !== 'fetching')) return ''
+  return joined(' ', [deployer.source, deployer.follows && `follows ${ticked(deployer.follows)}`])
+}
+
 function statusCell(row: Row, reason: string): string {
-  const {label} = ROW_STANDINGS[row.state]
-  const {deployer} = row
-  // The reason stands just above the table, and often quotes a deployment's message whole.
-  const remark = row.depth === 0 && reason.includes(row.message) && row.message ? '' : remarkOf(row)
-  const plain = remark !== '' && (row.state === 'progressing' || row.state === 'paused')
-  const origin =
-    row.troubled && deployer ? [deployer.source, deployer.follows && `follows ${ticked(deployer.follows)}`] : []
-  return joined('<br>', [prose(joined(': ', [!plain && label, remark])), small(prose(joined(' ', origin)))])
+  const remark = saidNearby(row, reason) ? '' : remarkOf(row)
+  const speaksForItself = remark !== '' && (row.state === 'progressing' || row.state === 'paused')
+  const status = joined(': ', [!speaksForItself && ROW_STANDINGS[row.state].label, remark])
+  return joined('<br>', [prose(status), small(prose(originWords(row)))])
 }
 
 function rowTable(rows: readonly Row[], reason: string): string {

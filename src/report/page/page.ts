@@ -5,8 +5,9 @@ import {standingOf, tally, titleOf, worstFirst} from '../standing.js'
 import {clip, clipAll, joined} from '../text.js'
 import {clockTime, timeTaken} from '../time.js'
 import {DETAILS, type Detail} from './detail.js'
-import {foldedInstallation, installationOf, overview, type Installation} from './installation.js'
+import {folds, installationOf, overview, type Installation} from './installation.js'
 import {blocks, bold, bullets, ICONS, link, prose, small} from './markdown.js'
+import {MOST_OPEN_ROWS} from './objects.js'
 import {releaseSection, releaseWords} from './release.js'
 import {timelineSection} from './timeline.js'
 
@@ -41,9 +42,8 @@ function causeList(heading: string, causes: readonly Cause[]): string {
   return items.length > 0 ? blocks([`#### ${heading}`, bullets(items)]) : ''
 }
 
-function causesOf(installations: readonly Installation[], detail: Detail): Cause[] {
-  const reasonsMoved = installations.length > 1 && !detail.installationDetail
-  const unsettled = installations.filter(({snapshot}) => reasonsMoved && snapshot.verdict !== 'rolled_out')
+function causesOf(installations: readonly Installation[], withReasons: boolean): Cause[] {
+  const unsettled = installations.filter(({snapshot}) => withReasons && snapshot.verdict !== 'rolled_out')
   const cut = installations.flatMap(installation => installation.cut)
   return grouped([
     ...diagnoses(installations.flatMap(({rows}) => rows)),
@@ -82,22 +82,30 @@ function compose(whole: readonly Snapshot[], options: PageOptions, destination: 
   const [first] = installations
   if (!first) return ''
   const worst = first.snapshot
-  const steps = grouped(nextSteps(installations.flatMap(({rows}) => rows)))
+  const rows = installations.flatMap(installation => installation.rows)
+  const steps = grouped(nextSteps(rows))
   const warnings = grouped(
     snapshots.flatMap(({warnings, installation}) => remarks(warnings, fleet ? installation : ''))
   )
   const cut = cutWords(installations, detail, [steps, warnings])
+  const oneReason = snapshots.every(({reason}) => reason === worst.reason)
+  const main = fleet ? overview(installations, detail.installationDetail && !oneReason) : first.table
+  const long = (fleet ? snapshots : rows.filter(({row}) => row.troubled)).length > MOST_OPEN_ROWS
   const trouble = [
-    causeList('Problems', causesOf(installations, detail)),
-    causeList('What to do', steps.slice(0, detail.advice))
+    causeList('Problems', causesOf(installations, !oneReason && !detail.installationDetail)),
+    causeList(
+      'What to do',
+      !fleet && steps.length === 1 ? steps.map(step => ({...step, where: ''})) : steps.slice(0, detail.advice)
+    )
   ]
   const cautions = causeList('Warnings', warnings.slice(0, detail.advice))
   return blocks([
     `### ${ICONS[standingOf(worst).tone]} ${prose(titleOf(worst, snapshots, clip(options.name, LONGEST_NAME)))}`,
-    fleet && worst.verdict !== 'ci_failed' ? tally(snapshots) : reasonBlock(worst, options.runUrl),
-    ...(fleet
-      ? [overview(installations, detail), ...trouble, cautions, ...installations.map(foldedInstallation)]
-      : [first.table, ...trouble, ...first.canaries, cautions]),
+    tally(snapshots),
+    oneReason && reasonBlock(worst, options.runUrl),
+    // A long table would push the causes off the screen.
+    ...(long ? [...trouble, main] : [main, ...trouble]),
+    ...(fleet ? [cautions, folds(installations)] : [...first.canaries, cautions]),
     detail.installationDetail && releaseSection(worst.release),
     detail.installationDetail && destination.timeline && timelineSection(snapshots, options.now),
     cut && `_Left out to fit GitHub's size limit: ${cut}. See ${destination.restIsIn}._`,

@@ -18,7 +18,8 @@ const ACTIVITIES: Record<Span['activity'], string> = {
   fetching: 'fetching',
   deploying: 'deploying',
   starting: 'starting workloads',
-  step: 'step'
+  // A label that began with the cluster's own text could begin with a keyword.
+  step: '›'
 }
 
 /** Times are milliseconds since the wait began. */
@@ -51,7 +52,7 @@ function barsOf(snapshots: readonly Snapshot[], now: number): Bar[] {
       if (!(to > from) || (fleet && activity === 'step')) continue
       // In a fleet, one bar spans all of an installation's deployments, and the shared release is drawn once.
       const section = fleet && subject !== 'release' ? snapshot.installation : subject
-      const label = joined(' ', [ACTIVITIES[activity], detail])
+      const label = joined(' ', [ACTIVITIES[activity], chartText(detail)])
       const key = JSON.stringify([section, label, fleet || from])
       const other = bars.get(key) ?? {from, to, unfinished: false}
       const unfinished = other.unfinished || !finishedAt
@@ -63,8 +64,8 @@ function barsOf(snapshots: readonly Snapshot[], now: number): Bar[] {
 
 function task({label, from, to, unfinished}: Bar): string {
   const took = between(from, to)
-  const text = joined(' ', [chartText(label), took !== '0s' && took, unfinished && '(unfinished)'])
-  return `  ${text} :${unfinished ? 'active' : 'done'}, ${chartTime(from)}, ${chartTime(to)}`
+  const text = joined(' · ', [label, took !== '0s' && took, unfinished && 'unfinished'])
+  return `  ${text} :${unfinished ? 'active, ' : ''}${chartTime(from)}, ${chartTime(to)}`
 }
 
 function tickInterval(lengthMs: number): string {
@@ -85,7 +86,7 @@ export function timelineSection(snapshots: readonly Snapshot[], now: number): st
   const leftPadding = 20 + PIXELS_PER_CHARACTER * Math.max(...sections.map(section => chartText(section).length))
   const chart = [
     '```mermaid',
-    `%%{init: ${JSON.stringify({gantt: {leftPadding, rightPadding: 30, topPadding: 10, gridLineStartPadding: 10, fontSize: 12, sectionFontSize: 12}})}}%%`,
+    `%%{init: ${JSON.stringify({gantt: {leftPadding, rightPadding: 30, fontSize: 12, sectionFontSize: 12}})}}%%`,
     'gantt',
     '  dateFormat YYYY-MM-DDTHH:mm:ss.SSS',
     `  axisFormat ${end < HOUR_MS ? '%M:%S' : '%Hh%M'}`,

@@ -1,0 +1,252 @@
+import {describe, expect, test} from '@jest/globals'
+import {renderComment} from '../../src/report/comment.js'
+import {renderSummary} from '../../src/report/summary.js'
+import {after, at, deployer, document, named, PAGE, pending, problem, span, workload} from '../fixtures/documents.js'
+import {
+  abortedRollout,
+  canary,
+  failure,
+  fleet,
+  pausedRollout,
+  release,
+  success,
+  waiting
+} from '../fixtures/documents-samples.js'
+import {all, openTables, pageText, parsePage, textOf} from './read-page.js'
+
+const summary = (fields: Parameters<typeof document>[0]) => renderSummary([document(fields)], PAGE)
+const ofWorkloads = (...workloads: ReturnType<typeof workload>[]) => summary({deployments: [deployer({workloads})]})
+
+describe('one installation', () => {
+  test.each([
+    [success, '### ✅ Rolled out: shop 1.2.0 on gazelle'],
+    [failure, '### ❌ Rollout failed: shop 1.2.0 on gazelle'],
+    [waiting, '### ⏳ Rolling out: shop 1.2.0 on gazelle'],
+    [document({verdict: 'paused'}), '### ⏸️ Paused: shop 1.2.0 on gazelle'],
+    [document({version: '', revision: '4f2a9c1d8e7b'}), '### ✅ Rolled out: shop 4f2a9c1 on gazelle'],
+    [document({verdict: 'usage', version: '', installation: ''}), '### ⚠️ Setup error: shop']
+  ])('leads with the verdict (%#)', (snapshot, title) => {
+    expect(renderComment([snapshot], PAGE).split('\n')[0]).toBe(title)
+  })
+
+  test('puts trouble on top, and says nothing twice', () => {
+    expect(openTables(renderSummary([failure], PAGE))[0]).toEqual([
+      ['❌ HelmRelease flux-system/shop', '1.2.0', 'failed'],
+      ['❌ Deployment shop/api', '▰▰▰▱▱▱▱▱▱▱ 1/3', 'failed: no progress for 10m, with 1 of 3 new pods ready'],
+      ['✅ Deployment shop/web', '▰▰▰▰▰▰▰▰▰▰ 6/6', 'rolled out'],
+      [
+        '⚠️ HelmRelease staging/shop',
+        '1.1.0',
+        'not following: pinned to 1.1.0 OCIRepository staging/shop follows 1.1.0'
+      ]
+    ])
+  })
+
+  test('gives the cause, the next step as code, and the warnings', () => {
+    const page = parsePage(renderSummary([failure], PAGE))
+    expect(all(page, 'li').map(item => textOf(item))).toEqual([
+      `ImagePullBackOff: ${problem().message} Deployment shop/api, container api, 2 pods such as api-7d9f8c6b5-x2k4q`,
+      expect.stringContaining('Publish the image'),
+      expect.stringContaining('is pinned to 1.1.0')
+    ])
+    expect(all(page, 'code').map(code => textOf(code))).toContain(
+      'flux reconcile helmrelease shop -n flux-system --force'
+    )
+  })
+
+  test('keeps the cause that a rollback took the pods of', () => {
+    const rolledBack = deployer({state: 'failed', problems: [problem({reason: 'OOMKilled'})]})
+    expect(pageText(summary({deployments: [rolledBack]}))).toContain('OOMKilled: cannot pull')
+  })
+
+  test('nests workloads under their parent, and loses none to a cycle or a missing parent', () => {
+    const page = ofWorkloads(
+      workload({name: 'leaf', parent: 'App shop/inner', state: 'progressing'}),
+      workload({name: 'orphan', parent: 'App shop/absent'}),
+      workload({kind: 'App', name: 'inner'}),
+      workload({kind: 'App', name: 'a', parent: 'App shop/b'}),
+      workload({kind: 'App', name: 'b', parent: 'App shop/a'})
+    )
+    const rows = page.split('\n').filter(line => line.includes('&nbsp;shop/'))
+    expect(rows.map(row => `${row.split('&emsp;').length - 1} ${/shop\/(\w+)/.exec(row)![1]}`)).toEqual([
+      '1 inner',
+      '2 leaf',
+      '1 orphan',
+      '1 a',
+      '2 b'
+    ])
+  })
+
+  test('shows a named workload once', () => {
+    const paused = workload({state: 'paused', message: 'awaiting promotion'})
+    expect(openTables(summary({deployments: [named(paused)]}))).toEqual([
+      [['⏸️ Deployment shop/api', 'awaiting promotion']]
+    ])
+  })
+
+  test.each([
+    [99, 100, '▰▰▰▰▰▰▰▰▰▱ 99/100'],
+    [1, 100, '▰▱▱▱▱▱▱▱▱▱ 1/100'],
+    [0, 2, '▱▱▱▱▱▱▱▱▱▱ 0/2'],
+    [3, 2, '▰▰▰▰▰▰▰▰▰▰ 3/2']
+  ])('draws %d of %d pods without rounding to all or none', (ready, wanted, cell) => {
+    expect(openTables(ofWorkloads(workload({replicas: {ready, wanted, updated: ready}})))[0]![1]![1]).toBe(cell)
+  })
+
+  test('folds the healthy rows of a long table', () => {
+    const many = Array.from({length: 30}, (_, index) => workload({name: `w${index}`}))
+    const page = ofWorkloads(...many, workload({state: 'progressing'}))
+    expect(openTables(page)[0]).toHaveLength(2)
+    expect(pageText(page)).toMatch(/30 more rows, all rolled out.*shop\/w29/)
+  })
+
+  test('shows a missing artifact in the open, and folds published ones with their digests', () => {
+    const missing = {...release, artifacts: [{...release.artifacts[0]!, state: 'missing' as const, digest: ''}]}
+    expect(openTables(renderComment([pending({phase: 'release', release: missing})], PAGE))).toEqual([
+      [['⏳ chart oci://registry.example.com/charts/shop:1.2.0', 'not published']]
+    ])
+    expect(pageText(renderSummary([success], PAGE))).toMatch(
+      /1 artifact published.*sha256:9b1c.*acme\/shop v1.2.0 at 4f2a9c1/
+    )
+  })
+
+  test("links a failed build only when it is a run of the workflow's own repository", () => {
+    const links = (url: string) =>
+      all(parsePage(summary({verdict: 'ci_failed', reason: `see ${url}`})), 'a').map(({attrs}) => attrs![0]!.value)
+    const own = 'https://github.example.com/acme/shop/actions/runs/7'
+    expect(links(own)).toEqual([own, PAGE.runUrl])
+    expect(links('https://other.example.com/acme/shop/actions/runs/7')).toEqual([PAGE.runUrl])
+  })
+
+  test('a pending comment does not change with the clock alone', () => {
+    const snapshot = pending({deployments: failure.deployments})
+    expect(renderComment([snapshot], {...PAGE, now: after(900)})).toBe(renderComment([snapshot], PAGE))
+  })
+})
+
+describe('a canary', () => {
+  test('shows its steps as a timeline', () => {
+    expect(openTables(renderSummary([canary], PAGE))[1]!.map(([step, state]) => `${step}: ${state}`)).toEqual([
+      '✅ 1. plugin acme/warm-up: done',
+      '⏭️ 2. plugin acme/announce: skipped',
+      '✅ 3. set weight 20%: done',
+      '❌ 4. experiment: aborted here',
+      '⚪ 5. pause 5m: to come',
+      '⚪ 6. set weight 100%: to come'
+    ])
+  })
+
+  test('shows every field of its status, its experiment and its plugins', () => {
+    const leaves = (value: any): string[] =>
+      typeof value === 'object' ? Object.values(value).flatMap(leaves) : [String(value)]
+    const text = pageText(renderSummary([canary], PAGE))
+    const values = leaves([abortedRollout.canary, abortedRollout.experiment, abortedRollout.progressive!.failedMetrics])
+    const asShown = values.filter(value => value !== 'true').map(value => /T(.{8})\.000Z$/.exec(value)?.[1] ?? value)
+    expect(asShown.filter(value => !text.includes(value))).toEqual([])
+    expect(text).toContain('20% canary, 75% stable, 5% api-trial (verified by the router)')
+    expect(text).toContain('11 of 14 available, 12 ready, 13 updated')
+    expect(text).toContain('the plugin is disabled')
+  })
+
+  test.each([
+    [false, 'not yet verified by the router'],
+    [undefined, 'the router cannot verify them']
+  ])('with verified %s says "%s"', (verified, words) => {
+    const weights = {...abortedRollout.canary!.weights!, verified}
+    expect(pageText(ofWorkloads({...abortedRollout, canary: {weights}}))).toContain(words)
+  })
+
+  test.each([
+    ['Run', 'Run: Error, being retried: refused'],
+    ['Abort', 'Abort: Error: refused']
+  ])("says of a plugin's %s error whether it is retried", (operation, words) => {
+    const plugin = {
+      index: 9,
+      name: 'acme/drain',
+      operation,
+      phase: 'Error',
+      message: 'refused',
+      status: {token: 'private'}
+    }
+    const text = pageText(ofWorkloads({...pausedRollout, canary: {stepPluginStatuses: [plugin]}}))
+    expect(text).toContain(`Plugin of step 10: acme/drain ${words}`)
+    expect(text).not.toContain('private')
+  })
+
+  test.each([
+    [at(245), 'paused until 14:04:05 UTC, 45s left'],
+    [at(100), 'due to resume'],
+    ['', 'paused until a person moves it on']
+  ])('tells a pause that ends at "%s"', (endsAt, words) => {
+    const rollout = {
+      ...pausedRollout,
+      progressive: {...pausedRollout.progressive!, pause: {reason: 'CanaryPauseStep', endsAt}}
+    }
+    expect(pageText(renderComment([pending({deployments: [named(rollout)]})], PAGE))).toContain(words)
+  })
+})
+
+describe('a fleet', () => {
+  test('has a row for each installation, worst first, and folds the detail', () => {
+    const page = renderComment(fleet, PAGE)
+    expect(pageText(page)).toContain(
+      'on 2 of 6 installations Rollout failed on 2, could not tell on 1, rolled out on 3'
+    )
+    expect(openTables(page).map(rows => rows.map(([name]) => name))).toEqual([
+      ['❌ jackal', '❌ kudu', '⚠️ lemur', '✅ gazelle', '✅ heron', '✅ ibis']
+    ])
+    expect(all(parsePage(page), 'table')).toHaveLength(7)
+  })
+
+  test('says a shared cause once', () => {
+    const text = pageText(renderComment(fleet, PAGE))
+    expect(text.match(/manifest unknown.{0,36}/g)).toEqual(['manifest unknown Deployment shop/api on jackal, kudu'])
+  })
+
+  test('is not green while one installation is pending, and is red as soon as one fails', () => {
+    expect(renderComment([success, waiting], PAGE)).toMatch(/^### ⏳ Rolling out: shop 1.2.0 on 1 of 2/)
+    expect(renderComment([waiting, failure], PAGE)).toMatch(/^### ❌/)
+  })
+
+  test('says a reason that all share once', () => {
+    const ended = ['a', 'b'].map(installation =>
+      document({installation, verdict: 'no_release', reason: 'nothing was tagged'})
+    )
+    expect(renderComment(ended, PAGE).match(/nothing was tagged/g)).toHaveLength(1)
+  })
+})
+
+describe('the timeline', () => {
+  test('counts from the start, and draws an unfinished stretch up to the end', () => {
+    const timeline = [span('release', 'tagging', 0, 21), span('Rollout shop/api', 'step', 21, undefined, 'pause 5m')]
+    expect(summary({timeline})).toContain(
+      [
+        '  section release',
+        '  tagging · 21s :2000-01-01T00:00:00.000, 2000-01-01T00:00:21.000',
+        '  section Rollout shop/api',
+        '  › pause 5m · 1m53s · unfinished :active, 2000-01-01T00:00:21.000, 2000-01-01T00:02:14.000'
+      ].join('\n')
+    )
+  })
+
+  test('draws the release of a fleet once', () => {
+    expect(
+      renderSummary(fleet, PAGE)
+        .match(/^ {2}(section \w+|tagging)/gm)!
+        .map(line => line.trim().replace('section ', ''))
+    ).toEqual('release tagging jackal kudu gazelle heron ibis'.split(' '))
+  })
+
+  test('keeps the longest stretches of many, and says so', () => {
+    const page = summary({
+      timeline: Array.from({length: 100}, (_, index) => span(`App a/n${index}`, 'deploying', 0, index + 1))
+    })
+    expect(page).toContain('The longest 40 of 100 stretches')
+    expect([page.includes('a/n60'), page.includes('a/n59')]).toEqual([true, false])
+  })
+
+  test('is left out of the comment, and when there is nothing to compare', () => {
+    expect(renderComment([success], PAGE)).not.toContain('mermaid')
+    expect(summary({timeline: [span('release', 'tagging', 0, 21)]})).not.toContain('mermaid')
+  })
+})
