@@ -1,0 +1,104 @@
+import {basename, resolve} from 'node:path'
+import type {Clock} from '../../model/clock.js'
+import {messageOf} from '../../model/errors.js'
+import type {Secrets} from '../../model/secrets.js'
+import {ClusterError} from '../cluster.js'
+import type {ClusterSettings} from '../config/cluster.js'
+import {isMapping, type Fields, type Mapping} from '../config/fields.js'
+import type {Entry} from '../config/kubeconfig.js'
+import type {Surroundings} from '../config/surroundings.js'
+import type {Environment} from '../http/proxy-rules.js'
+import {isSendable, keyPairExpiry, lifetime, type Credential, type CredentialSource} from './credential.js'
+import {maskPrivateKey, maskValue} from './mask.js'
+import {runPlugin, type Plugin} from './run-plugin.js'
+
+const API_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1']
+
+/** Credentials from the user's exec plugin. Throws at once if the kubeconfig describes it wrongly. */
+export function execSource(
+  user: Entry,
+  cluster: ClusterSettings,
+  {env, clock, secrets}: Surroundings
+): CredentialSource {
+  const exec = user.fields.child('exec')
+  const plugin = pluginOf(exec, user.part.directory, cluster, env)
+  const name = `the exec plugin ${basename(plugin.command)} of ${user.fields.subject}`
+  return {
+    description: `the credentials from ${name}`,
+    advice: 'Check that an earlier step logs in, as someone whom this cluster knows.',
+    async obtain(signal) {
+      try {
+        return credentialIn(await runPlugin(plugin, clock, signal), exec.text('apiVersion'), clock, secrets)
+      } catch (error) {
+        throw new ClusterError('unauthorized', `${name} ${messageOf(error)}`)
+      }
+    }
+  }
+}
+
+function pluginOf(exec: Fields, directory: string, cluster: ClusterSettings, env: Environment): Plugin {
+  const command = exec.text('command')
+  const apiVersion = exec.text('apiVersion')
+  if (!command) throw exec.fault('command', 'is missing.')
+  if (!API_VERSIONS.includes(apiVersion)) throw exec.fault('apiVersion', `must be ${API_VERSIONS.join(' or ')}.`)
+  if (exec.text('interactiveMode') === 'Always') {
+    throw exec.fault('interactiveMode', 'is Always, but nobody can answer a prompt here. Set it to IfAvailable.')
+  }
+  const spec = {interactive: false, cluster: exec.flag('provideClusterInfo') ? clusterInfo(cluster) : undefined}
+  return {
+    command: basename(command) === command ? command : resolve(directory, command),
+    args: exec.texts('args'),
+    env: {
+      // The step's inputs hold the GitHub token and every cluster's credentials.
+      ...Object.fromEntries(Object.entries(env).filter(([key]) => !key.startsWith('INPUT_'))),
+      ...Object.fromEntries(exec.children('env').map(item => [item.text('name'), item.text('value')])),
+      KUBERNETES_EXEC_INFO: JSON.stringify({kind: 'ExecCredential', apiVersion, spec})
+    }
+  }
+}
+
+function clusterInfo(cluster: ClusterSettings): Mapping {
+  return {
+    server: cluster.server,
+    'tls-server-name': cluster.tlsServerName,
+    'insecure-skip-tls-verify': cluster.skipTLSVerify || undefined,
+    'certificate-authority-data': cluster.caData,
+    'proxy-url': cluster.proxyUrl,
+    'disable-compression': cluster.disableCompression || undefined,
+    config: cluster.execConfig ?? null
+  }
+}
+
+function credentialIn(output: string, apiVersion: string, clock: Clock, secrets: Secrets): Credential {
+  const reply = parseReply(output)
+  const status = isMapping(reply.status) ? reply.status : {}
+  const text = (key: string): string => (typeof status[key] === 'string' ? status[key].trim() : '')
+  const token = text('token')
+  const keyPair = {certificate: text('clientCertificateData'), key: text('clientKeyData')}
+  maskValue(token, secrets)
+  maskPrivateKey(keyPair.key, secrets)
+
+  const hasKeyPair = keyPair.certificate !== '' || keyPair.key !== ''
+  const certificateExpiry = hasKeyPair ? keyPairExpiry(keyPair) : undefined
+  const expiresAt = text('expirationTimestamp') ? Date.parse(text('expirationTimestamp')) : certificateExpiry
+  if (reply.apiVersion !== apiVersion) throw new Error(`did not answer in ${apiVersion}. Update it, or its apiVersion.`)
+  if (!token && !hasKeyPair) throw new Error('printed neither a token nor a client certificate.')
+  if (token && !isSendable(token)) throw new Error('printed a token with a line break or another stray character.')
+  if (hasKeyPair && certificateExpiry === undefined) throw new Error('printed a certificate and key that are no pair.')
+  if (Number.isNaN(expiresAt)) throw new Error('printed an expirationTimestamp that is no time.')
+  return {
+    authorization: token ? `Bearer ${token}` : undefined,
+    keyPair: hasKeyPair ? keyPair : undefined,
+    ...lifetime(clock.now(), expiresAt)
+  }
+}
+
+function parseReply(output: string): Mapping {
+  try {
+    const reply: unknown = JSON.parse(output.trim())
+    if (isMapping(reply)) return reply
+  } catch {
+    // The parser's message quotes the output.
+  }
+  throw new Error('did not print an ExecCredential as JSON. Anything else that it has to say belongs on stderr.')
+}

@@ -1,0 +1,86 @@
+import {InputError} from '../../model/errors.js'
+import type {Access} from '../../model/request.js'
+import {chooseSource, hasCredentials} from '../auth/choose-source.js'
+import {Credentials} from '../auth/credentials.js'
+import {impersonationHeaders} from '../auth/impersonation.js'
+import {maskUrlPassword} from '../auth/mask.js'
+import {oidcSource} from '../auth/oidc.js'
+import {ClusterError} from '../cluster.js'
+import type {Endpoint} from '../http/cluster-transport.js'
+import {PROXY_VARIABLES} from '../http/proxy-rules.js'
+import {isPlainHttp, readCluster, type ClusterSettings} from './cluster.js'
+import {chooseContexts, type Choice} from './contexts.js'
+import {entriesOfContext, type ContextEntries} from './entries.js'
+import {KubeconfigError} from './error.js'
+import {loadKubeconfig} from './sources.js'
+import type {Surroundings} from './surroundings.js'
+import {tlsOptionsFor} from './tls-options.js'
+import {readUntrusted} from './untrusted.js'
+
+/** How to reach each installation, in input order. */
+export function resolveEndpoints(access: Access, surroundings: Surroundings): (Choice & {endpoint: Endpoint})[] {
+  const {env, secrets, clock} = surroundings
+  for (const variable of Object.values(PROXY_VARIABLES).flat()) maskUrlPassword(env[variable] ?? '', secrets)
+  const config = loadKubeconfig(access.kubeconfig, env, secrets)
+  const choices = chooseContexts(config, access)
+  const oidc = access.oidcAudience ? new Credentials(oidcSource(access.oidcAudience, surroundings), clock) : undefined
+  const credentialsOf = sharedCredentials(surroundings)
+  const warnings = new Set(config.omissions)
+
+  const resolved = choices.map(choice => {
+    const entries = entriesOfContext(config, choice.context)
+    const cluster = readCluster(entries.cluster, env)
+    const plainHttp = isPlainHttp(cluster) && `the server of context "${choice.context}" is plain HTTP`
+    if (oidc && plainHttp) throw new InputError('oidc-audience', `${plainHttp}. The token is sent over HTTPS only.`)
+    const unusedBecause = oidc ? '`oidc-audience` is set' : plainHttp
+    if (unusedBecause && hasCredentials(entries.user)) {
+      warnings.add(`the credentials of user "${entries.userName}" are not sent, because ${unusedBecause}`)
+    }
+    return {...choice, endpoint: endpointOf(entries, cluster, oidc ?? credentialsOf(entries, cluster))}
+  })
+  // Only now have the credentials in files been read and masked.
+  for (const warning of warnings) surroundings.warn(`kubeconfig: ${warning}.`)
+  return resolved
+}
+
+/** How to reach a workload cluster, with no credentials but those inside its untrusted kubeconfig. */
+export function remoteEndpoint(kubeconfig: string, context: string, surroundings: Surroundings): Endpoint {
+  try {
+    const entries = readUntrusted(kubeconfig, context, surroundings.secrets)
+    const cluster = readCluster(entries.cluster, surroundings.env)
+    const source = chooseSource(entries, cluster, surroundings)
+    return endpointOf(entries, cluster, new Credentials(source, surroundings.clock))
+  } catch (error) {
+    if (!(error instanceof KubeconfigError)) throw error
+    throw new ClusterError('refused', `the workload cluster's kubeconfig is refused: ${error.problem}`)
+  }
+}
+
+// Installations with one user share one run of its plugin, unless the plugin is told which cluster it is for.
+function sharedCredentials(
+  surroundings: Surroundings
+): (entries: ContextEntries, cluster: ClusterSettings) => Credentials {
+  const known = new Map<string, Credentials>()
+  return (entries, cluster) => {
+    const exec = entries.user?.fields.raw('exec') ? entries.user.fields.child('exec') : undefined
+    const shareable = exec && !exec.flag('provideClusterInfo') && !isPlainHttp(cluster)
+    const key = shareable ? `user ${entries.userName}` : `context ${entries.context}`
+    const credentials =
+      known.get(key) ?? new Credentials(chooseSource(entries, cluster, surroundings), surroundings.clock)
+    known.set(key, credentials)
+    return credentials
+  }
+}
+
+function endpointOf({user}: ContextEntries, cluster: ClusterSettings, credentials: Credentials): Endpoint {
+  return {
+    route: cluster.route,
+    credentials,
+    headers: {
+      'user-agent': 'rollout-wait',
+      ...(!cluster.disableCompression && {'accept-encoding': 'gzip'}),
+      ...(user && impersonationHeaders(user.fields))
+    },
+    tlsOptions: keyPair => tlsOptionsFor(cluster, keyPair)
+  }
+}

@@ -1,0 +1,33 @@
+import type {Access} from '../model/request.js'
+import {createCluster} from './api/client.js'
+import type {Cluster} from './cluster.js'
+import {remoteEndpoint, resolveEndpoints} from './config/endpoints.js'
+import type {Surroundings} from './config/surroundings.js'
+import {ClusterTransport} from './http/cluster-transport.js'
+
+export type {Surroundings}
+
+export interface Installation {
+  name: string
+  context: string
+  /** Connects with the first request. The caller closes it. */
+  open(): Cluster
+}
+
+/**
+ * Synchronous, no network. Throws InputError.
+ * Registers every credential with `secrets` before anything else can fail or print.
+ */
+export function resolveInstallations(access: Access, surroundings: Surroundings): Installation[] {
+  const {clock} = surroundings
+  return resolveEndpoints(access, surroundings).map(({name, context, endpoint}) => ({
+    name,
+    context,
+    open: () =>
+      createCluster(new ClusterTransport(endpoint, clock), {
+        clock,
+        openRemote: (kubeconfig, remoteContext) =>
+          new ClusterTransport(remoteEndpoint(kubeconfig, remoteContext, surroundings), clock)
+      })
+  }))
+}

@@ -1,0 +1,110 @@
+import {setMaxListeners} from 'node:events'
+import type {Clock} from '../../model/clock.js'
+import type {Credential, KeyPair} from '../auth/credential.js'
+import type {Credentials} from '../auth/credentials.js'
+import {ClusterError} from '../cluster.js'
+import {unlessAborted} from './abort.js'
+import {connectionCut, type WireRequest, type WireResponse} from './connection.js'
+import {unanswered, unreachable} from './faults.js'
+import {Pool} from './pool.js'
+import {responseOf} from './response.js'
+import {addressOf, type Route} from './route.js'
+import {TlsClient, type TlsOptions} from './tls.js'
+import type {HttpRequest, HttpResponse, Transport} from './transport.js'
+
+export interface Endpoint {
+  route: Route
+  credentials: Credentials
+  /** Sent with every request. */
+  headers: Record<string, string | string[]>
+  /** Asked once for each client certificate. */
+  tlsOptions(keyPair: KeyPair | undefined): Promise<TlsOptions>
+}
+
+export class ClusterTransport implements Transport {
+  private readonly pools: Pool[] = []
+  private identity: {certificate: string | undefined; pool: Promise<Pool>} | undefined
+  private readonly releaseCredentials: () => void
+  private closed = false
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly clock: Clock
+  ) {
+    this.releaseCredentials = endpoint.credentials.hold()
+  }
+
+  async send(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
+    const {route} = this.endpoint
+    const explain = (error: unknown): Error => (signal.aborted ? unanswered(route) : unreachable(error, route))
+    // Any number of requests may share a signal; Node would warn of a leak at the eleventh.
+    setMaxListeners(0, signal)
+    try {
+      return responseOf(await this.sendAuthenticated(request, signal), signal, explain)
+    } catch (error) {
+      throw this.closed ? explain(connectionCut()) : explain(error)
+    }
+  }
+
+  reconnect(): void {
+    for (const pool of this.pools) pool.reconnect()
+  }
+
+  close(): void {
+    if (this.closed) return
+    this.closed = true
+    this.releaseCredentials()
+    for (const pool of this.pools) pool.close()
+  }
+
+  // Even an unchanged credential gets its second try: a server that has just started can refuse a good one.
+  private async sendAuthenticated(request: HttpRequest, signal: AbortSignal): Promise<WireResponse> {
+    const {credentials} = this.endpoint
+    for (let renewed = false; ; renewed = true) {
+      if (this.closed || signal.aborted) throw connectionCut()
+      const credential = await unlessAborted(credentials.current(), signal, connectionCut)
+      const pool = await this.poolFor(credential.keyPair)
+      const response = await pool.send(this.onWire(request, credential), signal)
+      if (response.status !== 401) return response
+      response.free()
+      if (renewed) throw this.refusal(credential)
+      credentials.discard(credential)
+    }
+  }
+
+  private onWire({method, path, headers, body}: HttpRequest, {authorization}: Credential): WireRequest {
+    const own = Object.entries(headers ?? {}).map(([name, value]) => [name.toLowerCase(), value] as const)
+    return {
+      method,
+      path: this.endpoint.route.server.pathname.replace(/\/+$/, '') + path,
+      headers: {...this.endpoint.headers, ...Object.fromEntries(own), ...(authorization && {authorization})},
+      body
+    }
+  }
+
+  // A client certificate is shown when a connection opens, so a new one needs new connections.
+  private poolFor(keyPair: KeyPair | undefined): Promise<Pool> {
+    if (!this.identity || this.identity.certificate !== keyPair?.certificate) {
+      this.identity = {certificate: keyPair?.certificate, pool: this.openPool(keyPair)}
+    }
+    return this.identity.pool
+  }
+
+  private async openPool(keyPair: KeyPair | undefined): Promise<Pool> {
+    const {route} = this.endpoint
+    const options = await this.endpoint.tlsOptions(keyPair)
+    const pool = new Pool(route, new TlsClient(options), this.clock)
+    this.pools.at(-1)?.drain()
+    this.pools.push(pool)
+    if (this.closed) pool.close()
+    return pool
+  }
+
+  private refusal({expiresAt = Infinity}: Credential): ClusterError {
+    const {description, advice} = this.endpoint.credentials.source
+    const expired =
+      expiresAt > 0 && expiresAt <= this.clock.now() ? `, expired since ${new Date(expiresAt).toISOString()}` : ''
+    const server = addressOf(this.endpoint.route.server)
+    return new ClusterError('unauthorized', `${server} refused ${description} (401${expired}). ${advice}`)
+  }
+}
