@@ -30,9 +30,10 @@ export interface Term {
 const LONGEST_RANGE = 512
 const MOST_ALTERNATIVES = 32
 
-const PART = String.raw`[\dxX*]+`
+// Flux finds a span `a - b` first, and lets it swallow the spaces and `|` that touch it: `>1 2 - 3` is refused.
+const PART = String.raw`[\dxX*|]+`
 const PATTERN = String.raw`v?${PART}(?:\.${PART}){0,2}(?:-${IDENTIFIERS})?(?:\+${IDENTIFIERS})?`
-const SPAN = new RegExp(String.raw`(${PATTERN})\s+-\s+(${PATTERN})`, 'g')
+const SPAN = new RegExp(String.raw`\s*(${PATTERN})\s+-\s+(${PATTERN})\s*`, 'g')
 const TERM = new RegExp(String.raw`^([<>=!~^]*)\s*(${PATTERN})$`)
 /** A comma, or the space after a version. A space after an operator separates nothing. */
 const BETWEEN_TERMS = /\s*,\s*|(?<![<>=~^\s])\s+/
@@ -42,7 +43,7 @@ const WILDCARD = /^[xX*]$/
 export function parseRange(range: string): Term[][] | undefined {
   if (range.length > LONGEST_RANGE) return undefined
   const alternatives = range
-    .replace(SPAN, '>=$1, <=$2 ')
+    .replace(SPAN, '>= $1, <= $2 ')
     .split('||')
     .map(alternative => alternative.trim().split(BETWEEN_TERMS).map(parseTerm))
   if (alternatives.length > MOST_ALTERNATIVES) return undefined
