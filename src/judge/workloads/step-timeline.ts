@@ -24,10 +24,10 @@ export function stepTimeline(
 
 /** Controllers erase their position when they give up, so it is kept here while it shows. */
 export function rememberStep(view: View, run: string, index: number): void {
-  view.remember(`${run} reached step ${index}`)
+  view.remember(`step of ${run}`, index)
 }
 
-export function furthestStepSeen(view: View, run: string, stepCount: number): number | undefined {
-  for (let index = stepCount; index >= 0; index--) if (view.remembers(`${run} reached step ${index}`)) return index
-  return undefined
+export function lastStepSeen(view: View, run: string): number | undefined {
+  const index = view.recall(`step of ${run}`)
+  return typeof index === 'number' ? index : undefined
 }

@@ -1,9 +1,9 @@
 import type {IMetricResult} from '@kubernetes-models/argo-rollouts/argoproj.io/v1alpha1'
 import type {KubeObject, Resource} from '../../../model/kubernetes.js'
 import type {FailedMetric} from '../../../model/progressive.js'
-import {namespaceOf, type Context} from '../../context.js'
+import {namespaceOf, optional, type Context} from '../../context.js'
 import {isOwnedBy, timeOf} from '../../objects.js'
-import {mapTogether, together, Unavailable, unlessForbidden} from '../../view.js'
+import {mapTogether} from '../../view.js'
 import {isInconclusive, pauseOf} from './pause.js'
 import {isAborted} from './phase.js'
 import {
@@ -41,10 +41,8 @@ export function findingsOf(rollout: Rollout, context: Context): Findings {
     blueGreen?.prePromotionAnalysis ??
     blueGreen?.postPromotionAnalysis
   )
-  const [badRuns, experiment] = together(
-    () => (stopped && analysed ? badRunsOf(rollout, context) : []),
-    () => experimentOf(rollout, stopped, context)
-  )
+  const badRuns = stopped && analysed ? badRunsOf(rollout, context) : []
+  const experiment = experimentOf(rollout, stopped, context)
   const runs = [...badRuns, ...(experiment ? badRunsOfExperiment(experiment, context) : [])]
   return {experiment, badRuns, failedMetrics: runs.flatMap(failedMetricsOf)}
 }
@@ -95,11 +93,8 @@ function ofThisRevision<T extends KubeObject>(resource: Resource<T>, rollout: Ro
   ).toSorted((a, b) => createdAt(b) - createdAt(a))
 }
 
-function explaining<T>({remarks}: Context, read: () => readonly T[]): readonly T[] {
-  const result = unlessForbidden(read)
-  if (!(result instanceof Unavailable)) return result
-  remarks.warn(`cannot show the analyses and experiments of Rollouts: ${result.message}`)
-  return []
+function explaining<T>(context: Context, read: () => readonly T[]): readonly T[] {
+  return optional(context, 'the analyses and experiments of Rollouts are not shown in full', read) ?? []
 }
 
 function failedMetricsOf(run: AnalysisRun): FailedMetric[] {

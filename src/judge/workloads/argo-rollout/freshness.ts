@@ -1,7 +1,8 @@
 import type {KubeObject, Resource} from '../../../model/kubernetes.js'
 import {namespaceOf, type Context} from '../../context.js'
-import {Unavailable, unlessForbidden} from '../../view.js'
+import {attempt, Unavailable, unlessForbidden} from '../../view.js'
 import {deployment} from '../deployment.js'
+import {specNotSeen} from '../kind.js'
 import {newestReplicaSet, replicaSets, type ReplicaSet} from '../replica-set.js'
 import {isPromoted} from './phase.js'
 import {POD_HASH, podTemplates, REVISION, revisionOf, type Rollout} from './resources.js'
@@ -25,7 +26,7 @@ export function unobserved({metadata, status}: Rollout): string {
   }
   // Old controllers stored a hash here, and a restored backup counts ahead: neither is behind.
   const behind = Number(status.observedGeneration) < (metadata.generation ?? 0)
-  return behind ? 'the controller has not seen the new spec yet' : ''
+  return behind ? specNotSeen().message : ''
 }
 
 /** A release edits the object that `workloadRef` names, which leaves the Rollout's own generation alone. */
@@ -41,7 +42,7 @@ export function checkWorkloadRef(rollout: Rollout, {view, remarks}: Context): Fr
   if (!referenced) return {stale: `${kind} ${name}, its workloadRef, does not exist`, checked: true, generation: ''}
 
   const forbidden = referenced instanceof Unavailable
-  if (forbidden) remarks.doubt(`cannot verify that a Rollout has seen the ${kind} it refers to: ${referenced.message}`)
+  if (forbidden) remarks.doubt(`${referenced.message}, so a Rollout that refers to a ${kind} is unverified`)
   // The annotation is the controller's copy of the generation, and lags.
   const generation = forbidden
     ? (rollout.metadata.annotations?.[WORKLOAD_GENERATION] ?? '')
@@ -56,9 +57,11 @@ export function checkWorkloadRef(rollout: Rollout, {view, remarks}: Context): Fr
 
 /** A pass that only scales stamps the new generation on the previous revision's status. */
 export function checkReplicaSet(rollout: Rollout, context: Context): Freshness & {current?: ReplicaSet} {
-  const newest = unlessForbidden(() => newestReplicaSet(rollout, rollout.spec?.selector, REVISION, context))
+  const newest = attempt(() => newestReplicaSet(rollout, rollout.spec?.selector, REVISION, context))
   if (newest instanceof Unavailable) {
-    context.remarks.warn(`cannot check Rollouts against their ReplicaSets: ${newest.message}`)
+    if (newest.why === 'loading') throw newest
+    if (newest.why === 'forbidden')
+      context.remarks.warn(`${newest.message}, so a Rollout's status cannot be checked against its newest ReplicaSet`)
     return {stale: '', checked: false}
   }
   if (!newest || (revisionOf(newest) ?? 0) < (revisionOf(rollout) ?? 0)) return {stale: '', checked: false}

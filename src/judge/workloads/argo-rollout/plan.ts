@@ -1,6 +1,6 @@
 import type {StepReport} from '../../../model/progressive.js'
 import type {View} from '../../view.js'
-import {furthestStepSeen, rememberStep, stepTimeline, type Position} from '../step-timeline.js'
+import {lastStepSeen, rememberStep, stepTimeline, type Position} from '../step-timeline.js'
 import type {Findings} from './findings.js'
 import {isAborted, isPromoted} from './phase.js'
 import {revisionOf, type Rollout} from './resources.js'
@@ -25,17 +25,14 @@ export function stepsOf(rollout: Rollout, plan: Plan, findings: Findings, view: 
   const count = plan.descriptions.length
 
   if (isAborted(rollout)) {
-    view.remember(`${run} was aborted`)
-    // A retry starts over, so what was seen before it says nothing of where this attempt stopped.
-    const seen = view.remembers(`${run} was retried`) ? undefined : furthestStepSeen(view, run, count)
-    return stepTimeline(plan.descriptions, abortPosition(plan, findings, seen), index => plan.wasSkipped(index))
+    const position = abortPosition(plan, findings, lastStepSeen(view, run))
+    return stepTimeline(plan.descriptions, position, index => plan.wasSkipped(index))
   }
 
-  if (view.remembers(`${run} was aborted`)) view.remember(`${run} was retried`)
   if (status?.promoteFull) view.remember(`${run} was promoted in full`)
   else if (plan.index < count && !isPromoted(rollout)) rememberStep(view, run, plan.index)
 
-  const skippedFrom = view.remembers(`${run} was promoted in full`) ? furthestStepSeen(view, run, count) : undefined
+  const skippedFrom = view.remembers(`${run} was promoted in full`) ? lastStepSeen(view, run) : undefined
   return stepTimeline(
     plan.descriptions,
     {index: plan.index, state: 'current'},

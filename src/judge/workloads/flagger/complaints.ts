@@ -1,7 +1,6 @@
 import type {KubeObject, Resource} from '../../../model/kubernetes.js'
-import {namespaceOf, type Context} from '../../context.js'
+import {namespaceOf, optional, type Context} from '../../context.js'
 import {conditionOf, pick, timeOf} from '../../objects.js'
-import {Unavailable, unlessForbidden} from '../../view.js'
 import {intervalOf, phaseOf, type Canary} from './resources.js'
 
 interface WarningEvent extends KubeObject {
@@ -23,22 +22,18 @@ export const warningEvents: Resource<WarningEvent> = {
 const MOST_COMPLAINTS = 2
 
 /** Flagger's last warnings about the present run, oldest first. They are its only record of which check failed. */
-export function complaintsOf(canary: Canary, {view, remarks}: Context): string[] {
+export function complaintsOf(canary: Canary, context: Context): string[] {
   const phaseBegan = timeOf(conditionOf(canary, 'Promoted')?.lastUpdateTime) ?? 0
   // The rollback comes one look after the last failed check.
   const since = phaseOf(canary) === 'Failed' ? phaseBegan - 2 * intervalOf(canary) : phaseBegan
   const at = (event: WarningEvent): number => timeOf(event.lastTimestamp) ?? 0
-  const events = unlessForbidden(() =>
-    view.list(
+  const events = optional(context, "a Canary's failed checks are not explained", () =>
+    context.view.list(
       {resource: warningEvents, namespace: namespaceOf(canary)},
       event => event.involvedObject?.uid === canary.metadata.uid && at(event) >= since
     )
   )
-  if (events instanceof Unavailable) {
-    remarks.warn(`cannot show why a Canary's checks fail: ${events.message}`)
-    return []
-  }
-  return events
+  return (events ?? [])
     .toSorted((a, b) => at(a) - at(b))
     .map(({message = ''}) => message)
     .filter(message => message !== '' && !message.startsWith('Canary failed!'))

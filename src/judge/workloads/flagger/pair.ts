@@ -38,7 +38,7 @@ export function pairOf(canary: Canary, context: Context): Pair {
     const service = {resource: services, judge: () => rolledOut()}
     const pair = unlessForbidden(() => readPair(service, ({spec}) => ({spec}), canary, context))
     if (!(pair instanceof Unavailable)) return pair
-    context.remarks.warn(`cannot compare a Canary's Service with its primary: ${pair.message}`)
+    context.remarks.warn(`${pair.message}, so a Canary's Service cannot be compared with its primary`)
   }
   const opaque: Member = {title: `${kind} ${name}`, judge: () => rolledOut(), newPods: () => undefined}
   return {target: opaque, primary: opaque, fingerprint: '', difference: undefined}

@@ -1,7 +1,7 @@
 import type {ProgressiveReport, TrafficShare} from '../../../model/progressive.js'
 import {count} from '../../../model/words.js'
 import type {View} from '../../view.js'
-import {furthestStepSeen, NOT_STARTED, rememberStep, stepTimeline, type Position} from '../step-timeline.js'
+import {lastStepSeen, NOT_STARTED, rememberStep, stepTimeline, type Position} from '../step-timeline.js'
 import {phaseOf, type Canary} from './resources.js'
 
 // What Flagger falls back to where the provider cannot shift traffic.
@@ -14,7 +14,7 @@ export function progressOf(canary: Canary, run: string, relevance: Relevance, vi
   const phase = phaseOf(canary)
   const descriptions = ['start the canary pods', ...analysisSteps(canary), 'promote to the primary']
   const last = descriptions.length - 1
-  const position = relevance === 'this run' ? positionOf(canary, last, furthestStepSeen(view, run, last)) : NOT_STARTED
+  const position = relevance === 'this run' ? positionOf(canary, last, lastStepSeen(view, run)) : NOT_STARTED
   if (position.state === 'current') rememberStep(view, run, position.index)
   return {
     strategy: 'flagger',

@@ -57,7 +57,10 @@ export const canaries: Resource<Canary> = {
         webhooks: spec.analysis.webhooks?.map(webhook => pick(webhook, 'name', 'type'))
       }
     },
-    status
+    status: status && {
+      ...pick(status, 'phase', 'conditions', 'canaryWeight', 'iterations', 'failedChecks'),
+      ...pick(status, 'lastAppliedSpec', 'lastPromotedSpec', 'trackedConfigs')
+    }
   })
 }
 
