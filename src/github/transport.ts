@@ -33,9 +33,16 @@ export function octokitTransport(apiUrl: string, token: string): Transport {
     } catch (error) {
       const {response} = error as {response?: Reply}
       if (response) return response
-      throw error
+      throw rootCause(error)
     }
   }
+}
+
+/** "fetch failed" says nothing; the refused connection or the bad certificate lies beneath it. */
+function rootCause(error: unknown): unknown {
+  const {cause, errors} = error as {cause?: unknown; errors?: unknown[]}
+  const inner = cause ?? errors?.[0]
+  return inner ? rootCause(inner) : error
 }
 
 /**

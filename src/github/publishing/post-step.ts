@@ -27,17 +27,23 @@ export async function settlePending(state: string, options: {github: GitHub; log
   const {github, log} = options
   if (!state) return
   const pending = parse(state)
-  if (!pending) return log.warn('The state saved by the main step cannot be read, so a status may stay pending.')
+  if (!pending) {
+    log.warn('The state saved by the main step cannot be read, so a status may stay pending.')
+    return
+  }
   const warnings = new Warnings(log)
   const deadline = github.clock.now() + POST_STEP_LIMIT_MS
   github.rateLimit.resumeAt = Math.max(github.rateLimit.resumeAt, pending.resumeAt)
   await within(github.clock, POST_STEP_LIMIT_MS, undefined, async signal => {
+    let pauses = RETRY_MS
     // One at a time, statuses first: there is time, and a burst may be what got the main step limited.
     for (const report of pending.reports) {
       try {
-        await withRetries(github, deadline, signal, () => settle(github, report, pending, signal))
+        await withRetries(github, {pauses, deadline}, signal, () => settle(github, report, pending, signal))
       } catch (error) {
         warnings.failed(report.kind, error)
+        // In an outage the rest get one try each, so as not to hold the job up.
+        if (isTransient(error)) pauses = []
       }
     }
   })
@@ -51,11 +57,11 @@ function settle(github: GitHub, report: Unsettled, pending: PendingState, signal
 
 async function withRetries(
   github: GitHub,
-  deadline: number,
+  {pauses, deadline}: {pauses: readonly number[]; deadline: number},
   signal: AbortSignal,
   attempt: () => Promise<void>
 ): Promise<void> {
-  for (const pauseMs of RETRY_MS) {
+  for (const pauseMs of pauses) {
     try {
       await attempt()
       return

@@ -1,0 +1,102 @@
+import {expect, test} from '@jest/globals'
+import {document, pending} from '../../fixtures/documents.js'
+import {shaOf} from '../../lab/github.js'
+import {CONTEXT, HEAD, MERGE, repository, TIP, type StepOptions} from '../harness.js'
+
+const [OTHER, OTHER_HEAD] = ['other', 'other head'].map(shaOf)
+const released = (sha: string) => ({release: {...document().release, verdict: 'available' as const, sha}})
+const eight = {number: 8, headSha: OTHER_HEAD, merged: false}
+
+test.each<[string, StepOptions, object, string[], number[]]>([
+  ["the version's tag", {}, {}, [MERGE, HEAD], [7]],
+  ["the release wait's commit", {}, released(OTHER), [OTHER, OTHER_HEAD], [8]],
+  ["the event's commit without a tag", {run: {sha: OTHER}}, {version: '9.0.0'}, [OTHER, OTHER_HEAD], [8]],
+  ['a revision', {}, {version: '', revision: OTHER.slice(0, 8)}, [OTHER, OTHER_HEAD], [8]],
+  ['nothing for an unknown revision', {}, {version: '', revision: 'abcdef12'}, [], []],
+  ["the event's pull request", {run: {pullRequest: eight}}, {}, [MERGE, OTHER_HEAD], [8]],
+  ["the input's, before the event's", {run: {pullRequest: eight}, reporting: {pullRequest: 7}}, {}, [MERGE, HEAD], [7]],
+  ["a merge queue's", {run: {pullRequest: {...eight, headSha: ''}}}, {}, [MERGE, OTHER_HEAD], [8]],
+  [
+    "an open pull request's head, never its test merge",
+    {run: {eventName: 'pull_request', pullRequest: eight}},
+    {version: '9.0.0'},
+    [OTHER_HEAD],
+    [8]
+  ],
+  [
+    "not the dispatched commit, when the input's pull request released nothing",
+    {reporting: {pullRequest: 8}},
+    {version: '', verdict: 'no_release'},
+    [OTHER_HEAD],
+    [8]
+  ]
+])('reports on %s', async (_title, options, fields, commits, pullRequests) => {
+  const {hub, step} = repository()
+  hub.addPullRequest({number: 8, headSha: OTHER_HEAD, mergeCommitSha: OTHER})
+  const job = step(options)
+  await job.finish(document(fields))
+  expect(hub.statuses.map(({sha}) => sha).sort()).toEqual(commits.sort())
+  expect(hub.comments.map(({pullRequest}) => pullRequest)).toEqual(pullRequests)
+  expect(job.warnings).toEqual([])
+})
+
+test('no pull request is one notice', async () => {
+  const {hub, step} = repository()
+  const job = step()
+  await job.update(pending({version: '9.0.0'}))
+  expect(await job.finish(document({version: '9.0.0'}))).toEqual({commentUrl: ''})
+  expect([job.notices, job.warnings]).toEqual([[expect.stringContaining('No pull request')], []])
+  expect(hub.statesOn(TIP)).toEqual({[CONTEXT]: 'success'})
+})
+
+test('a pull request that does not exist is named', async () => {
+  const {hub, step} = repository()
+  const job = step({reporting: {pullRequest: 99}})
+  await job.finish(document())
+  expect([job.notices, job.warnings]).toEqual([[], [expect.stringContaining('has no pull request #99')]])
+  expect(hub.statesOn(MERGE)).toEqual({[CONTEXT]: 'success'})
+})
+
+test('follows a tag that lands on another commit, and settles what it left behind', async () => {
+  const {hub, step, visible} = repository()
+  hub.addPullRequest({number: 8, headSha: OTHER_HEAD, mergeCommitSha: OTHER})
+  const job = step({run: {sha: MERGE}})
+  await job.update(pending({phase: 'release', version: ''}))
+  expect(hub.statesOn(MERGE)).toEqual({[CONTEXT]: 'pending'})
+  await job.update(pending(released(OTHER)))
+  expect(hub.statesOn(OTHER)).toEqual({[CONTEXT]: 'pending'})
+  const {commentUrl} = await job.finish(document(released(OTHER)))
+  for (const sha of [MERGE, HEAD, OTHER, OTHER_HEAD]) expect(hub.statesOn(sha)).toEqual({[CONTEXT]: 'success'})
+  expect(visible()).toEqual(['gazelle: rolled_out', 'gazelle: rolled_out'])
+  expect(commentUrl).toContain('/pull/8#')
+  expect(job.saved()).toBe('')
+})
+
+test('looks once more at the end for a tag that was missing', async () => {
+  const {hub, step, clock} = repository()
+  const job = step()
+  await job.update(pending({version: '2.0.0'}))
+  await clock.advance(60_000)
+  hub.addTag('shop-2.0.0', MERGE)
+  await job.finish(document({version: '2.0.0'}))
+  expect([hub.statesOn(TIP), hub.statesOn(MERGE)]).toEqual([{[CONTEXT]: 'success'}, {[CONTEXT]: 'success'}])
+  expect(hub.comments).toHaveLength(1)
+})
+
+test("an outage of the tag look-up puts no verdict on the event's commit", async () => {
+  const {hub, step} = repository()
+  hub.misbehave({on: /git\/ref/, status: 502})
+  const job = step({reporting: {pullRequest: 7}})
+  await job.finish(document())
+  expect(hub.statuses.map(({sha}) => sha)).toEqual([HEAD])
+  expect(job.warnings).toEqual(['The released commit could not be looked up: GitHub answered 502.'])
+})
+
+test('waits for the name of an installation that is called after its context', async () => {
+  const {hub, step} = repository()
+  const job = step()
+  await job.update(pending({installation: '', phase: 'release'}))
+  expect(hub.writes).toEqual([])
+  await job.update(pending())
+  expect(hub.statesOn(MERGE)).toEqual({[CONTEXT]: 'pending'})
+})
