@@ -1,8 +1,9 @@
 import {resourceName, type Resource} from '../../model/kubernetes.js'
 import {ClusterError} from '../cluster.js'
+import {unlessAborted} from '../http/abort.js'
 import {readCatalog, type Catalog} from './catalog.js'
 import type {Requester} from './requester.js'
-import {awaitShared} from './signals.js'
+import {cancelled} from './signals.js'
 
 /** Every cluster serves these, so asking would only cost a round trip. */
 const BUILT_IN_GROUPS = ['', 'apps', 'batch']
@@ -35,7 +36,7 @@ export class Discovery {
   /** The apiVersion to use, or undefined when the CRD is absent. */
   async locate(resource: Resource, reuse: Reuse, signal: AbortSignal): Promise<string | undefined> {
     if (BUILT_IN_GROUPS.includes(resource.group)) return apiVersionOf(resource, resource.versions[0] ?? 'v1')
-    const answer = await awaitShared(this.answer(resource, reuse), signal)
+    const answer = await unlessAborted(this.answer(resource, reuse), signal, cancelled)
     if (answer instanceof ClusterError) throw answer
     return answer
   }
@@ -51,7 +52,7 @@ export class Discovery {
     }
     this.listeners.add(listener)
     if (this.latest) listener(this.latest.catalog)
-    await awaitShared(appeared, signal).finally(() => this.listeners.delete(listener))
+    await unlessAborted(appeared, signal, cancelled).finally(() => this.listeners.delete(listener))
   }
 
   private async answer(resource: Resource, reuse: Reuse): Promise<Answer> {

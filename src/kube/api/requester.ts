@@ -1,8 +1,9 @@
 import {sleep, type Clock} from '../../model/clock.js'
 import {formatDuration} from '../../model/words.js'
+import {onAbort} from '../http/abort.js'
 import type {HttpRequest, HttpResponse, Transport} from '../http/transport.js'
 import {asClusterError, describeStatus, looksLikeHtml, parseJson, readUpTo, StatusError, type Body} from './replies.js'
-import {cancelled, onAbort} from './signals.js'
+import {cancelled} from './signals.js'
 import {SilenceAlarm, SilenceError} from './silence.js'
 
 /** One stray header must not blind us for the rest of the wait. */
@@ -52,20 +53,25 @@ export class Requester {
     const release = onAbort(signal, () => request.abort())
     const silence = new SilenceAlarm(this.clock, () => request.abort())
     const {reconnects} = this
+    let answered = false
     try {
       const response = await this.send(call, request.signal)
+      answered = true
       const body = this.heard(response.body, silence, call)
       if (response.status >= 300 && response.status !== 304) throw await this.refusal(call, {...response, body})
       this.onceAllowed.add(cannot(call))
       silence.reset(call.patienceMs)
       return await read({...response, body})
     } catch (error) {
-      if (!silence.rang) throw request.signal.aborted ? cancelled() : asClusterError(error, cannot(call))
+      const failure = asClusterError(error, cannot(call))
+      if (!silence.rang) throw answered && request.signal.aborted ? cancelled() : failure
       // Calls that went silent together ask once, or they would cut each other's new connections.
       if (reconnects === this.reconnects) {
         this.reconnects++
         this.transport.reconnect()
       }
+      // Of a server that never answered, the transport can say more: its address, and what to check.
+      if (!answered) throw failure
       throw new SilenceError(`${cannot(call)}: the API server sent nothing for ${formatDuration(silence.limitMs)}`)
     } finally {
       silence.stop()
