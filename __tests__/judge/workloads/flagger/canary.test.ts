@@ -86,6 +86,11 @@ describe('at first sight, and once Flagger has had a look', () => {
     expect(watch.doubts).toEqual([expect.stringContaining('Canary apps/web is suspended')])
   })
 
+  test("a suspended Canary does not show the last run's steps as this one's", () => {
+    const judgement = watchCanary().see(canary('Succeeded', {}, SUSPENDED), ...OLD)
+    expect(stepStates(judgement)).toBe('to_come to_come to_come to_come')
+  })
+
   test('names the gate', () => {
     const webhooks = [{name: 'sign-off', type: 'confirm-promotion', url: 'https://gate.example.com/?key=private'}]
     const gated = canary('WaitingPromotion', {}, {spec: {analysis: {webhooks}}})

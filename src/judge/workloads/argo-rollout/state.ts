@@ -4,7 +4,7 @@ import {failed, needsPerson, progressing, rolledOut, type WorkloadJudgement} fro
 import {command} from './commands.js'
 import {describeMetrics, wentWrong, type Findings} from './findings.js'
 import {isInconclusive} from './pause.js'
-import {conditionWithReason, shortfallOf} from './phase.js'
+import {conditionWithReason, isPromoted, shortfallOf} from './phase.js'
 import {revisionOf, type Rollout} from './resources.js'
 
 export interface Standing {
@@ -49,7 +49,9 @@ export function stateOf(rollout: Rollout, standing: Standing): WorkloadJudgement
   if (status.phase === 'Degraded') return failed(sentence('it is Degraded', status.message))
 
   if (spec?.paused && !shortfall) return rolledOut('it is paused, so the next release will need a person')
-  if (standing.pause) return paused(rollout, standing.pause, standing)
+  // A pause does not keep the pods of a promoted revision from becoming available.
+  const onlyStarting = isPromoted(rollout) && (status.availableReplicas ?? 0) < (status.updatedReplicas ?? 0)
+  if (standing.pause && !onlyStarting) return paused(rollout, standing.pause, standing)
   if (status.controllerPause) return progressing('resuming after a pause')
 
   if (shortfall) return progressing(step ? sentence(step, standing.detail) : shortfall)

@@ -5,7 +5,7 @@ import {deployment} from '../deployment.js'
 import {failed, needsPerson, progressing, rolledOut, type WorkloadJudgement, type WorkloadKind} from '../kind.js'
 import {complaintsOf, warningEvents} from './complaints.js'
 import {pairOf, type Member, type Pair} from './pair.js'
-import {describeAnalysis, progressOf} from './progress.js'
+import {describeAnalysis, progressOf, type Relevance} from './progress.js'
 import {canaries, intervalOf, phaseOf, services, type Canary} from './resources.js'
 
 export type {Canary}
@@ -59,11 +59,15 @@ function judge(canary: Canary, context: Context): WorkloadJudgement {
   }
 
   const judgement = stateOf(run)
-  const wentBack = phase === 'Failed' && judgement.state === 'rolled_out'
-  const ours = run.isOurs() || judgement.state !== 'progressing' || (pair.difference === '' && phase !== 'Failed')
-  const progressive = progressOf(canary, id, ours && !wentBack ? 'this run' : 'an earlier run', view)
+  const progressive = progressOf(canary, id, relevanceOf(run, judgement), view)
   if (judgement.state === 'paused') progressive.pause = {reason: canary.spec?.suspend ? 'Suspended' : phase, endsAt: ''}
   return {...judgement, progressive}
+}
+
+function relevanceOf(run: Run, {state}: WorkloadJudgement): Relevance {
+  const current = phaseOf(run.canary) === 'Failed' ? state === 'failed' : run.isOurs() || !run.difference
+  const heldAtGate = phaseOf(run.canary) === 'WaitingPromotion' && state === 'paused'
+  return current || heldAtGate ? 'this run' : 'an earlier run'
 }
 
 function stateOf(run: Run): WorkloadJudgement {
@@ -84,7 +88,7 @@ function stateOf(run: Run): WorkloadJudgement {
       return gated(run, 'confirm-promotion', 'awaiting promotion')
     case 'Promoting':
     case 'Finalising':
-      if (difference) return progressing('Flagger is still promoting an earlier template')
+      if (difference && !run.isOurs()) return progressing('Flagger is still promoting an earlier template')
       return underway('promoting', primary, '')
     case 'Initialized':
     case 'Succeeded':
