@@ -25,3 +25,8 @@ export function listSome(items: readonly string[], most = 3): string {
 export function describe(object: {kind: string; namespace: string; name: string}): string {
   return `${object.kind} ${object.namespace}/${object.name}`
 }
+
+/** A commit's hash as GitHub shows it. */
+export function shortCommit(sha: string): string {
+  return sha.slice(0, 7)
+}
