@@ -74,6 +74,7 @@ test.each([
   'dist/web-1.2.3.tgz',
   'oci://registry.example.com:5000/charts/web',
   'oci://registry.example.com/charts/web:1.2.3',
+  'oci://registry.example.com:5000/web@sha256:0a1b',
   'web, charts/web'
 ])('the chart %j', charts => expect(parse({charts}).goal.charts).toEqual(['web']))
 

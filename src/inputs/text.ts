@@ -27,7 +27,8 @@ const CREDENTIAL_SHAPES = [
   /\beyJ[\w-]{10}/,
   // How a kubeconfig starts in base64: with "apiVersion", or with "kind: Config" or "clusters:".
   /YXBpVmVyc2lv|a2luZDogQ29uZmln|Y2x1c3RlcnM6/,
-  /:\/\/[^\s/:@]*:[^\s@]*@/
+  // An address with a password, unlike `host:5000/chart@sha256:…`.
+  /:\/\/[^\s/:@]*:(?!\d+\/)[^\s@]{0,2000}@/
 ]
 
 /** Whether this is a kubeconfig, a key, a token or an address with a password, as far as its shape tells. */

@@ -11,10 +11,6 @@ export interface Repository {
   run: WorkflowRun
 }
 
-export function shortSha(sha: string): string {
-  return sha.slice(0, 7)
-}
-
 /** The commit whose release is awaited: the one that the pull request was merged as, else the event's. */
 export async function mergedCommit(
   {github, run}: Repository,

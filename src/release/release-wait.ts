@@ -5,9 +5,9 @@ import type {ReleaseReport} from '../model/document.js'
 import {endingOf} from '../model/errors.js'
 import type {Goal, Request} from '../model/request.js'
 import type {Secrets} from '../model/secrets.js'
-import {listSome} from '../model/words.js'
+import {listSome, shortCommit} from '../model/words.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
-import {mergedCommit, resolveRevision, shortSha} from './commit.js'
+import {mergedCommit, resolveRevision} from './commit.js'
 import {Findings, type ReleaseOutcome} from './outcome.js'
 import type {Waiting} from './poll.js'
 import {waitForCharts} from './publishing.js'
@@ -89,7 +89,7 @@ async function findRevision(options: ReleaseWaitOptions, findings: Findings, wai
   const sha = await resolveRevision(options, findings.goal.revision, waiting)
   findings.goal = {...findings.goal, revision: sha}
   findings.note({sha})
-  return `the revision is commit ${shortSha(sha)}`
+  return `the revision is commit ${shortCommit(sha)}`
 }
 
 function findVersion(options: ReleaseWaitOptions, findings: Findings, waiting: Waiting): Promise<string> {
@@ -100,7 +100,7 @@ function findVersion(options: ReleaseWaitOptions, findings: Findings, waiting: W
     const {tag, sha, version, charts} = await waitForTag(options, commit, goal, waiting)
     findings.goal = {...goal, version, charts: chartsOf(goal, charts)}
     findings.note({tag, sha})
-    return `commit ${shortSha(sha)} is tagged ${tag}`
+    return `commit ${shortCommit(sha)} is tagged ${tag}`
   })
 }
 

@@ -1,9 +1,9 @@
 import {tagsAt, type RunOfWorkflow} from '../github/lookups.js'
 import {VerdictError} from '../model/errors.js'
 import type {Goal} from '../model/request.js'
-import {formatDuration, listSome} from '../model/words.js'
+import {formatDuration, listSome, shortCommit} from '../model/words.js'
 import {required} from './ask-github.js'
-import {shortSha, type Repository} from './commit.js'
+import type {Repository} from './commit.js'
 import {hasFailed, isUnfinished, OtherWorkflows} from './other-workflows.js'
 import {poll, type Look, type Waiting} from './poll.js'
 import {releaseCommitAfter} from './release-commit.js'
@@ -53,7 +53,7 @@ class TagSearch {
     private readonly goal: Goal,
     private readonly waiting: Waiting
   ) {
-    this.sought = `a version tag on commit ${shortSha(sha)}`
+    this.sought = `a version tag on commit ${shortCommit(sha)}`
     this.workflows = new OtherWorkflows(repository, sha, waiting.signal)
   }
 
@@ -117,7 +117,7 @@ class TagSearch {
 
   private untagged(runs: readonly RunOfWorkflow[]): VerdictError {
     const ignored = this.tagsOfCommit.length > 0 ? ` of these charts (only ${listSome(this.tagsOfCommit)})` : ''
-    const fact = `commit ${shortSha(this.sha)} has no version tag${ignored}`
+    const fact = `commit ${shortCommit(this.sha)} has no version tag${ignored}`
     // A run that fails often gets others cancelled, and it is the one to look at.
     const failed = runs.find(run => run.conclusion === 'failure') ?? runs.find(hasFailed)
     if (failed) return new VerdictError('ci_failed', `${fact}, and ${failureOf(failed)}`)

@@ -10,7 +10,7 @@ export interface IndexEntry {
 /** The entries of the charts that were asked for, by name. */
 export type Index = Map<string, IndexEntry[]>
 
-// A YAML parser needs some ten times the text's size in memory.
+// A YAML parser needs some fifteen times the text's size in memory, and as many times longer than the scan below.
 const LARGEST_PARSED_YAML_BYTES = 32 * 2 ** 20
 
 /** Undefined when the text is no index. */

@@ -5,6 +5,8 @@ import {basicAuthorization, type RepositoryOptions} from './repository.js'
 
 // What the distribution specification asks a registry to accept for a manifest.
 const LARGEST_REPLY_BYTES = 4 * 2 ** 20
+// The registry, and a mirror that it redirects to.
+const MOST_LOGINS = 2
 
 /** Reads one repository of a registry, logging in whenever it is challenged, which also renews a token. */
 export class OciSession {
@@ -23,12 +25,16 @@ export class OciSession {
 
   /** The path is relative to the repository. A 401 or 403 that comes back is final. */
   async read(path: string, accept: string, signal: AbortSignal): Promise<Reply> {
-    const reply = await this.send(path, accept, signal)
-    if (reply.status !== 401) return reply
-    const authorization = await this.answerChallenge(reply, signal)
-    if (authorization === undefined) return reply
-    this.authorizations.set(reply.url.origin, authorization)
-    return this.send(path, accept, signal)
+    const loggedIn = new Set<string>()
+    for (;;) {
+      const reply = await this.send(path, accept, signal)
+      const {origin} = reply.url
+      if (reply.status !== 401 || loggedIn.has(origin) || loggedIn.size === MOST_LOGINS) return reply
+      loggedIn.add(origin)
+      const authorization = await this.answerChallenge(reply, signal)
+      if (authorization === undefined) return reply
+      this.authorizations.set(origin, authorization)
+    }
   }
 
   private async send(path: string, accept: string, signal: AbortSignal): Promise<Reply> {
