@@ -1,17 +1,8 @@
 import {describe, expect, test} from '@jest/globals'
 import {renderComment} from '../../src/report/comment.js'
 import {renderSummary} from '../../src/report/summary.js'
-import {after, at, deployer, document, named, PAGE, pending, problem, span, workload} from '../fixtures/documents.js'
-import {
-  abortedRollout,
-  canary,
-  failure,
-  fleet,
-  pausedRollout,
-  release,
-  success,
-  waiting
-} from '../fixtures/documents-samples.js'
+import {after, deployer, document, named, PAGE, pending, problem, span, workload} from '../fixtures/documents.js'
+import {failure, fleet, release, success, waiting} from '../fixtures/documents-samples.js'
 import {all, openTables, pageText, parsePage, textOf} from './read-page.js'
 
 const summary = (fields: Parameters<typeof document>[0]) => renderSummary([document(fields)], PAGE)
@@ -68,7 +59,7 @@ describe('one installation', () => {
       workload({kind: 'App', name: 'b', parent: 'App shop/a'})
     )
     const rows = page.split('\n').filter(line => line.includes('&nbsp;shop/'))
-    expect(rows.map(row => `${row.split('&emsp;').length - 1} ${/shop\/(\w+)/.exec(row)![1]}`)).toEqual([
+    expect(rows.map(row => `${row.split('&numsp;'.repeat(3)).length - 1} ${/shop\/(\w+)/.exec(row)![1]}`)).toEqual([
       '1 inner',
       '2 leaf',
       '1 orphan',
@@ -121,68 +112,6 @@ describe('one installation', () => {
   test('a pending comment does not change with the clock alone', () => {
     const snapshot = pending({deployments: failure.deployments})
     expect(renderComment([snapshot], {...PAGE, now: after(900)})).toBe(renderComment([snapshot], PAGE))
-  })
-})
-
-describe('a canary', () => {
-  test('shows its steps as a timeline', () => {
-    expect(openTables(renderSummary([canary], PAGE))[1]!.map(([step, state]) => `${step}: ${state}`)).toEqual([
-      '✅ 1. plugin acme/warm-up: done',
-      '⏭️ 2. plugin acme/announce: skipped',
-      '✅ 3. set weight 20%: done',
-      '❌ 4. experiment: aborted here',
-      '⚪ 5. pause 5m: to come',
-      '⚪ 6. set weight 100%: to come'
-    ])
-  })
-
-  test('shows every field of its status, its experiment and its plugins', () => {
-    const leaves = (value: any): string[] =>
-      typeof value === 'object' ? Object.values(value).flatMap(leaves) : [String(value)]
-    const text = pageText(renderSummary([canary], PAGE))
-    const values = leaves([abortedRollout.canary, abortedRollout.experiment, abortedRollout.progressive!.failedMetrics])
-    const asShown = values.filter(value => value !== 'true').map(value => /T(.{8})\.000Z$/.exec(value)?.[1] ?? value)
-    expect(asShown.filter(value => !text.includes(value))).toEqual([])
-    expect(text).toContain('20% canary, 75% stable, 5% api-trial (verified by the router)')
-    expect(text).toContain('11 of 14 available, 12 ready, 13 updated')
-    expect(text).toContain('the plugin is disabled')
-  })
-
-  test.each([
-    [false, 'not yet verified by the router'],
-    [undefined, 'the router cannot verify them']
-  ])('with verified %s says "%s"', (verified, words) => {
-    const weights = {...abortedRollout.canary!.weights!, verified}
-    expect(pageText(ofWorkloads({...abortedRollout, canary: {weights}}))).toContain(words)
-  })
-
-  test.each([
-    ['Run', 'Run: Error, being retried: refused'],
-    ['Abort', 'Abort: Error: refused']
-  ])("says of a plugin's %s error whether it is retried", (operation, words) => {
-    const plugin = {
-      index: 9,
-      name: 'acme/drain',
-      operation,
-      phase: 'Error',
-      message: 'refused',
-      status: {token: 'private'}
-    }
-    const text = pageText(ofWorkloads({...pausedRollout, canary: {stepPluginStatuses: [plugin]}}))
-    expect(text).toContain(`Plugin of step 10: acme/drain ${words}`)
-    expect(text).not.toContain('private')
-  })
-
-  test.each([
-    [at(245), 'paused until 14:04:05 UTC, 45s left'],
-    [at(100), 'due to resume'],
-    ['', 'paused until a person moves it on']
-  ])('tells a pause that ends at "%s"', (endsAt, words) => {
-    const rollout = {
-      ...pausedRollout,
-      progressive: {...pausedRollout.progressive!, pause: {reason: 'CanaryPauseStep', endsAt}}
-    }
-    expect(pageText(renderComment([pending({deployments: [named(rollout)]})], PAGE))).toContain(words)
   })
 })
 

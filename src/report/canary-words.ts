@@ -79,15 +79,16 @@ export function routeWords({canary, progressive}: WorkloadReport): string {
     .join(', ')
 }
 
-function pluginPhase({operation, phase, disabled}: StepPluginReport): string {
+function pluginPhase({operation, phase, disabled}: StepPluginReport, {state}: WorkloadReport): string {
   if (disabled) return 'skipped, the plugin is disabled'
-  // Only Run is tried again; an Abort or a Terminate that errs is left at that.
-  return operation === 'Run' && phase === 'Error' ? 'Error, being retried' : (phase ?? 'called')
+  // Only Run is tried again, and only while the Rollout goes on: its entry outlives an abort or a full promotion.
+  const retried = operation === 'Run' && phase === 'Error' && state === 'progressing'
+  return retried ? 'Error, being retried' : (phase ?? 'called')
 }
 
 /** `Run: Error, being retried: connection refused`. */
-export function pluginWords(plugin: StepPluginReport): string {
-  return joined(': ', [plugin.operation, pluginPhase(plugin), plugin.message])
+export function pluginWords(plugin: StepPluginReport, rollout: WorkloadReport): string {
+  return joined(': ', [plugin.operation, pluginPhase(plugin, rollout), plugin.message])
 }
 
 /** How often and when a plugin was called. */

@@ -35,7 +35,7 @@ function canaryFacts(workload: WorkloadReport, now: number): Fact[] {
       state === 'to_come' ? '' : `step ${index + 1} of ${steps.length}, ${description}: ${STEP_STATES[state]}`
     ),
     ...(workload.canary?.stepPluginStatuses ?? []).map(
-      plugin => `plugin ${plugin.name} of step ${plugin.index + 1}: ${pluginWords(plugin)}`
+      plugin => `plugin ${plugin.name} of step ${plugin.index + 1}: ${pluginWords(plugin, workload)}`
     ),
     traffic && `traffic ${traffic}`,
     ...analysisWords(workload.canary).map(([label, text]) => `${label.toLowerCase()} ${text}`),

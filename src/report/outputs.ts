@@ -65,7 +65,7 @@ function shortened(document: RolloutDocument, cut: Cut): RolloutDocument {
     missing(workloadCount(document.deployments) - workloadCount(deployments), 'workload'),
     missing(document.warnings.length - warnings.length, 'warning'),
     timeline.length < document.timeline.length && 'the timeline',
-    short !== rest && JSON.stringify(short) !== JSON.stringify(rest) && 'the middle of long texts'
+    short !== rest && 'the middle of long texts'
   ])
   if (!lost) return document
   const warning = `Cut to fit GitHub's limit on outputs, healthy rows first: ${lost}. The file at \`document-path\` is whole.`

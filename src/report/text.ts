@@ -28,9 +28,14 @@ export function clip(text: string, most: number): string {
   return `${text.slice(0, most - 1 - tail)}…${text.slice(text.length - tail)}`.replace(/\p{Cs}/gu, '')
 }
 
-/** A copy of plain data with every string clipped. */
+function hasLonger(data: unknown, most: number): boolean {
+  if (typeof data === 'string') return data.length > most
+  return typeof data === 'object' && data !== null && Object.values(data).some(value => hasLonger(value, most))
+}
+
+/** A copy of plain data with every string clipped, or the data itself when none is too long. */
 export function clipAll<T>(data: T, most: number): T {
-  if (most === Infinity) return data
+  if (!hasLonger(data, most)) return data
   const clipped = JSON.stringify(data, (_key, value: unknown) =>
     typeof value === 'string' ? clip(value, most) : value
   )

@@ -30,20 +30,21 @@ export function isProgressive(workload: WorkloadReport | undefined): workload is
   return (workload?.progressive ?? workload?.canary ?? workload?.experiment) !== undefined
 }
 
-function pluginLine(plugin: StepPluginReport, named: boolean): string {
+function pluginLine(plugin: StepPluginReport, rollout: WorkloadReport, named: boolean): string {
   return joined('<br>', [
-    prose(joined(' ', [named && plugin.name, pluginWords(plugin)])),
+    prose(joined(' ', [named && plugin.name, pluginWords(plugin, rollout)])),
     small(prose(pluginHistory(plugin)))
   ])
 }
 
-function stepTable({progressive, canary}: WorkloadReport, pause: string): string {
+function stepTable(workload: WorkloadReport, pause: string): string {
+  const {progressive, canary} = workload
   const rows = (progressive?.steps ?? []).map(({description, state}, index) => {
     const here = state === 'current' || state === 'aborted'
     const plugins = (canary?.stepPluginStatuses ?? []).filter(plugin => plugin.index === index)
     const notes = [
       state === 'current' && prose(pause),
-      ...plugins.map(plugin => pluginLine(plugin, !description.includes(plugin.name)))
+      ...plugins.map(plugin => pluginLine(plugin, workload, !description.includes(plugin.name)))
     ]
     return [
       `${STEP_ICONS[state]}&nbsp;${index + 1}.&nbsp;${here ? bold(prose(description)) : prose(description)}`,
@@ -98,7 +99,7 @@ function body(workload: WorkloadReport, now: number): string {
     ['Traffic', trafficLine(workload)],
     ['Pause', steps.some(({state}) => state === 'current') ? '' : prose(pause)],
     ...analysisWords(canary).map(([label, text]) => [label, prose(text)] as const),
-    ...stepless.map(plugin => [`Plugin of step ${plugin.index + 1}`, pluginLine(plugin, true)] as const),
+    ...stepless.map(plugin => [`Plugin of step ${plugin.index + 1}`, pluginLine(plugin, workload, true)] as const),
     ['Stable ping-pong service', prose(ticked(canary?.stablePingPong))],
     ['Experiment', prose(experimentWords(workload))]
   ]

@@ -21,7 +21,8 @@ const FULL: Detail = {
   canaries: Infinity,
   installationDetail: true,
   advice: Infinity,
-  text: Infinity
+  // As much as Kubernetes allows a condition's message.
+  text: 32_768
 }
 
 const STEPS_DOWN: readonly Partial<Detail>[] = [

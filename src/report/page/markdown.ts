@@ -42,7 +42,8 @@ function codeSpan(text: string): string {
 }
 
 function inert(text: string, asCode: (text: string) => string): string {
-  const word = (part: string): string => (LIVE_WORD.test(part) ? asCode(part) : escaped(part))
+  const word = (part: string): string =>
+    LIVE_WORD.test(part) ? alternate(part, /^(.+?)(?=:?$)/, asCode, escaped) : escaped(part)
   const words = (part: string): string => alternate(part, WORD, word, escaped)
   return alternate(oneLine(text), MARKED, asCode, words)
 }

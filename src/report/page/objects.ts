@@ -1,7 +1,7 @@
 import type {ReplicaCounts} from '../../model/document.js'
 import {count} from '../../model/words.js'
 import {remarkOf, ROW_STANDINGS, type Row} from '../rows.js'
-import {bar, joined, ticked} from '../text.js'
+import {bar, joined} from '../text.js'
 import {blocks, bold, folded, ICONS, prose, small, table} from './markdown.js'
 
 // A longer table is no longer read at a glance, so its healthy rows fold away.
@@ -11,7 +11,8 @@ const DEEPEST_INDENT = 5
 
 function nameCell({object, depth, state}: Row): string {
   const name = prose(`${object.namespace}/${object.name}`)
-  const indent = '&emsp;&ensp;'.repeat(Math.min(depth, DEEPEST_INDENT))
+  // Figure spaces, since the browser would break a long name's line after any other kind.
+  const indent = '&numsp;&numsp;&numsp;'.repeat(Math.min(depth, DEEPEST_INDENT))
   return `${indent}${ICONS[ROW_STANDINGS[state].tone]}&nbsp;${prose(object.kind)}&nbsp;${depth === 0 ? bold(name) : name}`
 }
 
@@ -34,7 +35,7 @@ function saidNearby({message, state, depth, deployer, workload}: Row, reason: st
 /** Where a deployment looks for versions matters only until it has found ours. */
 function originWords({deployer, state}: Row): string {
   if (!deployer || (state !== 'not_following' && deployer.stage !== 'fetching')) return ''
-  return joined(' ', [deployer.source, deployer.follows && `follows ${ticked(deployer.follows)}`])
+  return joined(' ', [deployer.source, deployer.follows && `follows ${deployer.follows}`])
 }
 
 function statusCell(row: Row, reason: string): string {

@@ -53,7 +53,12 @@ function causesOf(installations: readonly Installation[], withReasons: boolean):
   ])
 }
 
-function cutWords(installations: readonly Installation[], detail: Detail, advice: readonly Cause[][]): string {
+function cutWords(
+  installations: readonly Installation[],
+  detail: Detail,
+  advice: readonly Cause[][],
+  clipped: boolean
+): string {
   const cut = installations.flatMap(installation => installation.cut)
   const troubled = cut.filter(({row}) => row.troubled).length
   const views = installations.reduce((sum, {canariesCut}) => sum + canariesCut, 0)
@@ -63,7 +68,7 @@ function cutWords(installations: readonly Installation[], detail: Detail, advice
     troubled > 0 && `${count(troubled, 'row')} whose messages are grouped under Problems`,
     views > 0 && count(views, 'canary view'),
     hints > 0 && `${hints} of the next steps and warnings`,
-    detail.text < Infinity && `the middle of any text over ${detail.text} characters`
+    clipped && `the middle of any text over ${detail.text} characters`
   ])
 }
 
@@ -76,7 +81,8 @@ function footer(worst: Snapshot, snapshots: readonly Snapshot[], {runUrl, now}: 
 }
 
 function compose(whole: readonly Snapshot[], options: PageOptions, destination: Destination, detail: Detail): string {
-  const snapshots = worstFirst(clipAll(whole, detail.text))
+  const clipped = clipAll(whole, detail.text)
+  const snapshots = worstFirst(clipped)
   const fleet = snapshots.length > 1
   const installations = snapshots.map(snapshot => installationOf(snapshot, fleet, detail, options.now))
   const [first] = installations
@@ -87,7 +93,7 @@ function compose(whole: readonly Snapshot[], options: PageOptions, destination: 
   const warnings = grouped(
     snapshots.flatMap(({warnings, installation}) => remarks(warnings, fleet ? installation : ''))
   )
-  const cut = cutWords(installations, detail, [steps, warnings])
+  const cut = cutWords(installations, detail, [steps, warnings], clipped !== whole)
   const oneReason = snapshots.every(({reason}) => reason === worst.reason)
   const main = fleet ? overview(installations, detail.installationDetail && !oneReason) : first.table
   const long = (fleet ? snapshots : rows.filter(({row}) => row.troubled)).length > MOST_OPEN_ROWS
@@ -114,10 +120,10 @@ function compose(whole: readonly Snapshot[], options: PageOptions, destination: 
 }
 
 /** The last resort. The least detail has nothing folded and no chart, so any line may be the last. */
-function truncated(page: string, {bytes, restIsIn}: Destination): string {
+function truncated(page: string, {bytes, restIsIn}: Destination, runUrl: string): string {
   const lines = page.split('\n')
   const note = (left: number): string =>
-    `\n_Cut here to fit GitHub's size limit: ${count(left, 'more line')}. See ${restIsIn}._\n`
+    `\n_Cut here to fit GitHub's size limit: ${count(left, 'more line')}. See ${restIsIn}._ ${link('Workflow run', runUrl)}\n`
   let room = bytes - Buffer.byteLength(note(lines.length))
   const kept = lines.filter(line => (room -= Buffer.byteLength(line) + 1) >= 0)
   return [...kept, note(lines.length - kept.length)].join('\n')
@@ -130,5 +136,5 @@ export function renderPage(snapshots: readonly Snapshot[], options: PageOptions,
     page = `${compose(snapshots, options, destination, detail)}\n`
     if (Buffer.byteLength(page) <= destination.bytes) return page
   }
-  return truncated(page, destination)
+  return truncated(page, destination, options.runUrl)
 }

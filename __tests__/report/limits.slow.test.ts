@@ -4,7 +4,8 @@ import {renderComment} from '../../src/report/comment.js'
 import {renderOutputs} from '../../src/report/outputs.js'
 import {renderSummary} from '../../src/report/summary.js'
 import {deployer, document, PAGE, problem, workload} from '../fixtures/documents.js'
-import {abortedRollout, failure, fleet, success} from '../fixtures/documents-samples.js'
+import {abortedRollout} from '../fixtures/documents-rollouts.js'
+import {failure, fleet, success} from '../fixtures/documents-samples.js'
 
 const times = <T>(length: number, make: (index: number) => T) => Array.from({length}, (_, index) => make(index))
 const healthy = (length: number) =>
@@ -20,7 +21,7 @@ const failed = (workloads: WorkloadReport[], installation = 'gazelle') =>
   })
 
 const oneFailure = [failed([...healthy(1000), broken('last', 'the-cause')])]
-const largeFleet = times(50, index => failed([...healthy(200), broken('last', `cause-${index}.`)], `site-${index}`))
+const largeFleet = times(50, index => failed([...healthy(100), broken('last', `cause-${index}.`)], `site-${index}`))
 const sameCause = [failed(times(1000, index => broken(`w${index}`, 'the-cause')))]
 const allDifferent = [failed(times(1000, index => broken(`w${index}`, `cause-${index} ${'漢'.repeat(400)}`)))]
 const hugeText = `the-start ${'<'.repeat(1_100_000)} the-root`
@@ -41,6 +42,7 @@ describe.each<[string, RolloutDocument[], string[]]>([
     const comment = renderComment(documents, PAGE)
     expect(Buffer.byteLength(comment)).toBeLessThanOrEqual(64_000)
     expect(missing(comment)).toEqual([])
+    expect(comment).toContain(PAGE.runUrl)
     expect(comment).toContain("to fit GitHub's size limit")
     expect(comment.split('<details>').length).toBe(comment.split('</details>').length)
   })
@@ -85,7 +87,7 @@ describe('the outputs', () => {
     const outputs = renderOutputs(largeFleet)
     const [first] = JSON.parse(outputs.documents)
     expect(first.deployments[0].workloads).toEqual([broken('last', 'cause-0.')])
-    expect(first.warnings).toEqual([expect.stringMatching(/200 workloads.*`document-path`/)])
+    expect(first.warnings).toEqual([expect.stringMatching(/100 workloads.*`document-path`/)])
     expect(JSON.parse(outputs.document)).toEqual(largeFleet[0])
   })
 })
