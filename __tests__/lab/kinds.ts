@@ -31,7 +31,9 @@ const FLUX_VERSIONS = {
 
 export type FluxVersion = keyof typeof FLUX_VERSIONS
 
-export function fluxKinds(version: FluxVersion = '2.9'): ServedKind[] {
+export const CURRENT_FLUX: FluxVersion = '2.9'
+
+export function fluxKinds(version = CURRENT_FLUX): ServedKind[] {
   const {release, oci, chart, git} = FLUX_VERSIONS[version]
   const sources = 'source.toolkit.fluxcd.io'
   return [
@@ -50,13 +52,11 @@ export const ARGO_CD_KINDS = served('argoproj.io', ['v1alpha1'], 'Application')
 export const FLAGGER_KINDS = served('flagger.app', ['v1beta1'], 'Canary')
 
 /** The custom kinds of a cluster that has everything installed. */
-export const ALL_CUSTOM_KINDS = [
-  ...fluxKinds(),
-  ...GIANT_SWARM_KINDS,
-  ...ARGO_ROLLOUTS_KINDS,
-  ...ARGO_CD_KINDS,
-  ...FLAGGER_KINDS
-]
+export function allCustomKinds(flux?: FluxVersion): ServedKind[] {
+  return [...fluxKinds(flux), ...GIANT_SWARM_KINDS, ...ARGO_ROLLOUTS_KINDS, ...ARGO_CD_KINDS, ...FLAGGER_KINDS]
+}
+
+export const ALL_CUSTOM_KINDS = allCustomKinds()
 
 export function apiVersionOf({group, versions}: ServedKind, version = versions[0]): string {
   return group ? `${group}/${version}` : version

@@ -34,10 +34,16 @@ export class RestClient {
   /** Resolves with the parsed reply, and rejects with a RestError unless the status is 2xx. */
   async request(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<any> {
     const type = method === 'PATCH' ? MERGE_PATCH : 'application/json'
+    const payload = typeof body === 'string' ? body : (JSON.stringify(body) ?? '')
     const options = {
       method,
       agent: this.agent,
-      headers: {authorization: `Bearer ${this.token}`, 'content-type': type, ...headers}
+      headers: {
+        authorization: `Bearer ${this.token}`,
+        'content-type': type,
+        'content-length': Buffer.byteLength(payload),
+        ...headers
+      }
     }
     return new Promise((resolve, reject) => {
       request(this.url + path, options, response => {
@@ -51,7 +57,7 @@ export class RestClient {
           .then(resolve, reject)
       })
         .on('error', reject)
-        .end(typeof body === 'string' ? body : JSON.stringify(body))
+        .end(payload)
     })
   }
 

@@ -61,7 +61,7 @@ export async function startEmbeddedCluster(options: EmbeddedServerOptions = {}):
     async stop() {
       api.watches.endAll()
       dropConnections()
-      await once(server.close(), 'close')
+      await new Promise(resolve => server.close(resolve))
     }
   }
 }

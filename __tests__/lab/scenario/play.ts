@@ -1,3 +1,4 @@
+import {setTimeout as sleep} from 'node:timers/promises'
 import {WANTED} from '../../fixtures/common.js'
 import {releasePullRequest} from '../action/events.js'
 import {startAction, type ActionOptions, type ActionResult, type ActionRun} from '../action/runner.js'
@@ -6,6 +7,9 @@ import {expectDecidedAfter, expectStillWaiting} from './patience.js'
 import {RECONCILE_ANNOTATION, type Backend, type Cue, type Names, type Script} from './scenario.js'
 
 export const INSTALLATION = 'lab'
+
+// Only ends a run that has gone wrong, early enough for its log to be shown.
+const LAST_RESORT_MS = 120_000
 
 /** One run of the action, with a GitHub of its own in which a pull request has just been released. */
 export interface Performance {
@@ -19,6 +23,8 @@ export interface Played extends Omit<Performance, 'run'> {
 }
 
 export interface Staging extends Partial<Pick<ActionOptions, 'event' | 'env' | 'node' | 'onOutput'>> {
+  /** A pause before each step, so that a person can read along. */
+  paceMs?: number
   /** May point the action elsewhere, such as at a proxy in front of the back end. */
   rewriteKubeconfig?: (kubeconfig: string) => string
 }
@@ -30,14 +36,19 @@ export async function perform(
 ): Promise<Played> {
   const github = await startGitHub()
   releasePullRequest(github, WANTED)
-  // The timeout only ends a run that has gone wrong, early enough for its log to be shown.
-  const defaults = {installation: INSTALLATION, version: `v${WANTED}`, charts: chart, timeout: '90s'}
+  const defaults = {installation: INSTALLATION, version: `v${WANTED}`, charts: chart, timeout: `${LAST_RESORT_MS}ms`}
   let run: ActionRun | undefined
   try {
     const given = staging.rewriteKubeconfig?.(kubeconfig) ?? kubeconfig
     run = startAction({...staging, github, inputs: {...defaults, kubeconfig: given, ...inputs}})
     await direct({run, github, kubeconfig})
-    return {result: await run.finished, github, kubeconfig}
+    const result = await run.finished
+    // At the deadline a failed attempt gives the same verdict as one that was noticed at once.
+    const {startedAt, finishedAt} = result.document
+    if (!inputs?.timeout && Date.parse(finishedAt) - Date.parse(startedAt) >= LAST_RESORT_MS) {
+      throw new Error(`The action went on until its timeout. Its log:\n${result.log}`)
+    }
+    return {result, github, kubeconfig}
   } finally {
     run?.signal('SIGKILL')
     await github.stop()
@@ -57,6 +68,7 @@ export async function play(backend: Backend, names: Names, script: Script, stagi
     let logLength = 0
     for (const [index, step] of [...steps, ...(decidingStep ? [decidingStep] : [])].entries()) {
       if (step.once) await awaitCue(step.once, run, backend, logLength)
+      await sleep(staging.paceMs ?? 0)
       await expectStillWaiting(run, `before step ${index + 1}`)
       logLength = run.log.length
       if (step === decidingStep) decidedAt = Date.now()

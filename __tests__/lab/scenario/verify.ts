@@ -1,8 +1,10 @@
-import {expect} from '@jest/globals'
+import {expect, test} from '@jest/globals'
 import type {Verdict} from '../../../src/model/verdict.js'
 import {HEAD_SHA, PULL_REQUEST, RELEASED_SHA} from '../action/events.js'
 import {ACTION} from '../action/metadata.js'
 import type {ActionResult} from '../action/runner.js'
+import {allCustomKinds} from '../kinds.js'
+import {embeddedBackend} from './embedded-backend.js'
 import {play, type Played, type Staging} from './play.js'
 import {freshNames, type Backend, type Scenario} from './scenario.js'
 
@@ -34,6 +36,17 @@ export async function verify(scenario: Scenario, backend: Backend, staging?: Sta
     await script.check?.(played.result, backend)
   })
   return played
+}
+
+/** Declares a test for each scenario, on an embedded cluster of its own. */
+export function testOnEmbedded(scenarios: readonly Scenario[]): void {
+  for (const scenario of scenarios) {
+    const body = async () => {
+      const backend = await embeddedBackend({crds: allCustomKinds(scenario.flux)})
+      await verify(scenario, backend).finally(backend.stop)
+    }
+    test.concurrent(scenario.title, body, SCENARIO_TIMEOUT_MS)
+  }
 }
 
 /** What holds of every ending, bad input included. */

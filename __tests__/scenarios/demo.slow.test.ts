@@ -1,0 +1,29 @@
+import {expect, test} from '@jest/globals'
+import {readFileSync} from 'node:fs'
+import {join} from 'node:path'
+import {REPOSITORY_ROOT} from '../lab/paths.js'
+import {startProcess} from '../lab/processes.js'
+import {SCENARIO_TIMEOUT_MS} from '../lab/scenario/verify.js'
+
+// With nothing on PATH, it has Node alone.
+function demo(...args: string[]) {
+  const options = {cwd: REPOSITORY_ROOT, env: {...process.env, PATH: ''}}
+  return startProcess(process.execPath, ['--import', 'tsx', 'scripts/demo.ts', ...args], options).finished
+}
+
+test(
+  'the demo follows a rollout and says where the summary is',
+  async () => {
+    const {exitCode, stdout, stderr} = await demo()
+    expect({exitCode, stderr}).toEqual({exitCode: 0, stderr: ''})
+    expect(stdout).toMatch(/HelmRelease apps\/web: progressing[^]*rolled_out/)
+    expect(stdout).not.toMatch(/^::/m)
+    const [, path] = /^Job summary: +(.+)$/m.exec(stdout) ?? []
+    expect(readFileSync(join(REPOSITORY_ROOT, path), 'utf8')).toContain('web-store')
+  },
+  SCENARIO_TIMEOUT_MS
+)
+
+test('an unknown demo is refused, listing the known ones', async () => {
+  expect(await demo('downgrade')).toMatchObject({exitCode: 1, stderr: expect.stringContaining('[upgrade')})
+})

@@ -1,0 +1,75 @@
+// Shows the action following a rollout on a cluster that lives on loopback for the length of the demo.
+import {mkdirSync, writeFileSync} from 'node:fs'
+import {join, relative} from 'node:path'
+import {createInterface} from 'node:readline'
+import {PassThrough} from 'node:stream'
+import {parseArgs} from 'node:util'
+import {DEMO_NAMES, playDemo, type Demo} from '../__tests__/lab/demo/demo.js'
+import {upgradeDemo} from '../__tests__/lab/demo/upgrade.js'
+import {REPOSITORY_ROOT} from '../__tests__/lab/paths.js'
+import type {Played} from '../__tests__/lab/scenario/play.js'
+import {pluginStepsSucceed} from '../__tests__/scenarios/progressive-plugin-steps.js'
+
+/** The first is the default. */
+const DEMOS: Record<string, Demo> = {upgrade: upgradeDemo, canary: pluginStepsSucceed}
+
+const USAGE = `Usage: npm run demo -- [${Object.keys(DEMOS).join(' | ')}] [--real]`
+const PACE_MS = 1200
+
+async function main(): Promise<void> {
+  const {values, positionals} = parseArguments()
+  const [name = Object.keys(DEMOS)[0], ...extra] = positionals
+  if (values.help) return console.log(USAGE)
+  if (!Object.hasOwn(DEMOS, name) || extra.length > 0) throw new Error(`No demo "${positionals.join(' ')}". ${USAGE}`)
+  const demo = DEMOS[name]
+
+  const cluster = values.real ? 'a real control plane, which takes a moment to start' : 'an embedded API server'
+  console.log(`Demo: ${demo.title}, on ${cluster}.\n`)
+  const log = new PassThrough()
+  createInterface({input: log}).on('line', printLogLine)
+  const played = await playDemo(demo, values.real ?? false, {paceMs: PACE_MS, onOutput: text => log.write(text)})
+  saveReports(join(REPOSITORY_ROOT, '.cache', 'demo', name), played)
+
+  const {verdict} = demo.script(DEMO_NAMES)
+  if (played.result.document.verdict !== verdict) throw new Error(`The demo should have ended as ${verdict}.`)
+}
+
+function parseArguments() {
+  try {
+    return parseArgs({options: {real: {type: 'boolean'}, help: {type: 'boolean'}}, allowPositionals: true})
+  } catch (error) {
+    throw new Error(`${(error as Error).message.split('. ')[0]}. ${USAGE}`, {cause: error})
+  }
+}
+
+/** Workflow commands, roughly as the Actions log shows them. */
+function printLogLine(line: string): void {
+  const [, command, text] = /^::([\w-]+).*?::(.*)/.exec(line) ?? []
+  if (!command) console.log(line)
+  else if (command === 'group') console.log(`▾ ${text}`)
+  else if (['notice', 'warning', 'error'].includes(command)) console.log(`${command}: ${text}`)
+}
+
+function saveReports(folder: string, {result, github}: Played): void {
+  const reports = [
+    ['Job summary', 'summary.md', result.summary],
+    ['PR comment', 'comment.md', github.comments[0]?.body ?? ''],
+    ['Document', 'document.json', `${JSON.stringify(result.document, null, 2)}\n`]
+  ]
+  mkdirSync(folder, {recursive: true})
+  console.log()
+  for (const [label, file, content] of reports) {
+    writeFileSync(join(folder, file), content)
+    console.log(`${label}:`.padEnd(14) + relative('.', join(folder, file)))
+  }
+  const status = github.statuses.at(-1)
+  if (status) console.log(`${'Status check:'.padEnd(14)}${status.context} is ${status.state}`)
+}
+
+// Leaving through `exit` lets the lab end the processes that it started.
+process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143))
+
+main().catch((error: Error) => {
+  console.error(error.message)
+  process.exitCode = 1
+})
