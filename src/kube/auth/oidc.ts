@@ -7,7 +7,7 @@ import {isSendable, lifetime, tokenExpiry, type CredentialSource} from './creden
 import {maskValue} from './mask.js'
 
 // GitHub answers within a second. All requests share one minting, so a hung one must end.
-const MINT_TIMEOUT_MS = 20_000
+const MINT_TIMEOUT_MS = 15_000
 
 /** The job's own ID token. Throws at once if the job may not have one. */
 export function oidcSource(audience: string, {env, clock, secrets, mintIdToken}: Surroundings): CredentialSource {

@@ -26,12 +26,8 @@ export function parseYaml(text: string, subject: string): ParsedYaml {
     if (error instanceof YAMLException && error.reason.includes('maxAliases')) {
       throw new KubeconfigError(`${subject} has more than the limit of ${MOST_ALIASES} YAML aliases.`)
     }
-    const cause = text.trim().includes('\n')
-      ? 'Check the indentation there, and that it was copied whole'
-      : 'It is all on one line, so it may have lost its line breaks'
-    throw new KubeconfigError(
-      `${subject} is not valid YAML or JSON (${positionOf(error)}). ${cause}; base64 survives copying best.`
-    )
+    const advice = `${likelyCause(text)}; base64 survives copying best.`
+    throw new KubeconfigError(`${subject} is not valid YAML or JSON (${positionOf(error)}). ${advice}`)
   }
   if (expandsTooFar(parsed.documents)) {
     throw new KubeconfigError(`${subject} has YAML aliases that expand beyond the limit. Write its entries out.`)
@@ -50,6 +46,14 @@ function loadAllowingRepeats(text: string): ParsedYaml {
 function load(text: string, lastKeyWins: boolean): unknown[] {
   const documents = loadAll(text, {schema: SCHEMA, maxAliases: MOST_ALIASES, json: lastKeyWins})
   return documents.filter(document => document !== null && document !== undefined)
+}
+
+function likelyCause(text: string): string {
+  if (text.startsWith('```')) return 'Remove the Markdown fence around it'
+  if (text.includes('\u00A0')) return 'It has no-break spaces, as text copied from a chat or web page does'
+  if (/^ *\t+[\w-]/m.test(text)) return 'It is indented with tabs, which YAML forbids'
+  if (!text.trim().includes('\n')) return 'It is all on one line, so it may have lost its line breaks'
+  return 'Check the indentation and quotes there, and that it was copied whole'
 }
 
 function positionOf(error: unknown): string {

@@ -1,4 +1,4 @@
-import {connect, constants, type ClientHttp2Session, type ClientHttp2Stream} from 'node:http2'
+import {connect, constants, type ClientHttp2Session, type ClientHttp2Stream, type Settings} from 'node:http2'
 import type {Socket} from 'node:net'
 import type {Clock} from '../../model/clock.js'
 import {onAbort} from './abort.js'
@@ -39,7 +39,7 @@ export class Http2Connection implements Connection {
     session.on('connect', () => {
       if (!session.destroyed) session.setLocalWindowSize(CONNECTION_WINDOW_BYTES)
     })
-    session.on('remoteSettings', ({maxConcurrentStreams = ASSUMED_STREAM_LIMIT}) => {
+    session.on('remoteSettings', ({maxConcurrentStreams = ASSUMED_STREAM_LIMIT}: Settings) => {
       this.streamLimit = maxConcurrentStreams
       // Those over the limit would queue behind watches that never end.
       for (const handBack of [...this.streams.values()].slice(maxConcurrentStreams)) handBack()
