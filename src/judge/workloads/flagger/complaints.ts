@@ -1,22 +1,7 @@
-import type {KubeObject, Resource} from '../../../model/kubernetes.js'
 import {namespaceOf, optional, type Context} from '../../context.js'
-import {conditionOf, pick, timeOf} from '../../objects.js'
+import {conditionOf, timeOf} from '../../objects.js'
+import {warningEvents, type WarningEvent} from '../warning-event.js'
 import {intervalOf, phaseOf, type Canary} from './resources.js'
-
-interface WarningEvent extends KubeObject {
-  involvedObject?: {uid?: string}
-  message?: string
-  lastTimestamp?: string
-}
-
-export const warningEvents: Resource<WarningEvent> = {
-  kind: 'Event',
-  group: '',
-  plural: 'events',
-  versions: ['v1'],
-  fieldSelector: 'type=Warning',
-  trim: event => pick(event, 'metadata', 'involvedObject', 'message', 'lastTimestamp')
-}
 
 // The check that failed last, and the rollback that it led to.
 const MOST_COMPLAINTS = 2
