@@ -114,6 +114,8 @@ outputs:
     description: The path of a file that holds the document.
   documents:
     description: A JSON array with one document for each installation, in input order.
+  documents-path:
+    description: The path of a file that holds all the documents.
   comment-url:
     description: The address of the pull request comment, or empty when there is none.
 

@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   release: ['model', 'versions', 'github'],
   report: ['model'],
   inputs: ['model', 'versions'],
-  engine: ['model', 'versions', 'judge', 'kube', 'wait', 'github', 'release']
+  engine: ['model', 'versions', 'inputs', 'judge', 'kube', 'wait', 'github', 'release']
 }
 const FOLDERS = [...Object.keys(MAY_IMPORT), 'action', 'cli']
 const PURE = ['judge', 'report', 'versions']

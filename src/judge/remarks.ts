@@ -1,5 +1,9 @@
 import type {FailingContainer, ReconcileRequest, Remarks} from './context.js'
 
+export function unverified(denial: string): string {
+  return `${denial}, so any that belong to the release are unverified`
+}
+
 /** Collects the remarks of one pass. */
 export class RemarkList implements Remarks {
   readonly warnings = new Set<string>()
@@ -20,7 +24,7 @@ export class RemarkList implements Remarks {
 
   couldNotSearch(denial: string): void {
     this.deniedSearches.add(denial)
-    this.doubt(`${denial}, so whatever is deployed that way is unverified`)
+    this.doubt(unverified(denial))
   }
 
   requestReconcile(request: ReconcileRequest): void {

@@ -1,3 +1,4 @@
+import {messageOf} from '../model/errors.js'
 import type {KubeconfigSecret, KubeObject, ReadFailure, Resource} from '../model/kubernetes.js'
 
 export class ClusterError extends Error {
@@ -7,6 +8,11 @@ export class ClusterError extends Error {
   ) {
     super(message)
   }
+}
+
+/** What is no ClusterError yet counts as a passing fault. */
+export function asClusterError(error: unknown, prefix = 'cannot reach the cluster'): ClusterError {
+  return error instanceof ClusterError ? error : new ClusterError('unreachable', `${prefix}: ${messageOf(error)}`)
 }
 
 export interface Selection<T extends KubeObject = KubeObject> {
@@ -30,6 +36,14 @@ export interface Follower<T extends KubeObject = KubeObject> {
   recovered(): void
 }
 
+export interface PatchTarget {
+  resource: Resource
+  namespace: string
+  name: string
+  /** When given, the patch fails if the object has changed since. */
+  resourceVersion?: string
+}
+
 export interface LogRequest {
   namespace: string
   pod: string
@@ -48,11 +62,7 @@ export interface Cluster {
   list<T extends KubeObject>(selection: Selection<T>, signal: AbortSignal): Promise<T[]>
   /** Lists, then watches (or polls, where watching is forbidden) until the signal aborts. It never throws. */
   follow<T extends KubeObject>(selection: Selection<T>, follower: Follower<T>, signal: AbortSignal): void
-  annotate(
-    target: {resource: Resource; namespace: string; name: string},
-    annotations: Record<string, string>,
-    signal: AbortSignal
-  ): Promise<void>
+  annotate(target: PatchTarget, annotations: Record<string, string>, signal: AbortSignal): Promise<void>
   podLog(request: LogRequest, signal: AbortSignal): Promise<string>
   /** Opens the workload cluster whose kubeconfig the Secret holds. That kubeconfig is untrusted. */
   remote(secret: KubeconfigSecret, signal: AbortSignal): Promise<Cluster>

@@ -68,7 +68,7 @@ function shortened(document: RolloutDocument, cut: Cut): RolloutDocument {
     short !== rest && 'the middle of long texts'
   ])
   if (!lost) return document
-  const warning = `Cut to fit GitHub's limit on outputs, healthy rows first: ${lost}. The file at \`document-path\` is whole.`
+  const warning = `Cut to fit GitHub's limit on outputs, healthy rows first: ${lost}. The files at \`document-path\` and \`documents-path\` are whole.`
   return {...short, warnings: [...short.warnings, warning]}
 }
 

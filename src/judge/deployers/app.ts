@@ -149,6 +149,7 @@ function contentsOf(object: App, isThisVersion: boolean): Contents {
     release: {
       name,
       namespace: spec.namespace,
+      version: bareVersion(spec.version),
       startedAt: isThisVersion ? timeOf(status?.release?.lastDeployed) : undefined
     },
     elsewhere: inCluster ? undefined : {secret: kubeconfig && {...kubeconfig, context: context?.name ?? ''}},

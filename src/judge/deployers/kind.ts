@@ -28,7 +28,7 @@ export interface Contents {
   /** What the deployer says it applied. Whatever is listed here has to exist. */
   inventory: readonly InventoryEntry[]
   /** The Helm release, where there is one. `startedAt` tells its hooks from those of earlier ones. */
-  release?: {name: string; namespace: string; startedAt: number | undefined}
+  release?: {name: string; namespace: string; version: string; startedAt: number | undefined}
   /** Set when they are on another cluster, with the Secret that leads there if there is one. */
   elsewhere?: {secret: KubeconfigSecret | undefined}
   /**

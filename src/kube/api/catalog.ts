@@ -1,6 +1,6 @@
-import {ClusterError} from '../cluster.js'
+import {asClusterError, ClusterError} from '../cluster.js'
 import {segment} from './paths.js'
-import {asClusterError, isJson, readDocument, readUpTo, unexpectedReply, type Json} from './replies.js'
+import {isJson, readDocument, readUpTo, unexpectedReply, type Json} from './replies.js'
 import type {Call, Requester} from './requester.js'
 
 export interface GroupVersion {

@@ -1,12 +1,20 @@
 import type {Clock} from '../../model/clock.js'
-import {resourceName, type KubeconfigSecret, type KubeObject, type Resource} from '../../model/kubernetes.js'
-import {ClusterError, type Cluster, type Follower, type LogRequest, type Selection} from '../cluster.js'
+import {resourceName, type KubeconfigSecret, type KubeObject} from '../../model/kubernetes.js'
+import {
+  asClusterError,
+  ClusterError,
+  type Cluster,
+  type Follower,
+  type LogRequest,
+  type PatchTarget,
+  type Selection
+} from '../cluster.js'
 import type {Transport} from '../http/transport.js'
 import {Discovery} from './discovery.js'
 import {Following, type Timing} from './follow.js'
 import {list, type Api} from './list.js'
 import {objectPath, withQuery} from './paths.js'
-import {asClusterError, isJson, readDocument, readUpTo} from './replies.js'
+import {isJson, readDocument, readUpTo} from './replies.js'
 import {cannot, Requester, scopeOf} from './requester.js'
 import {cancelled, untilAny} from './signals.js'
 
@@ -49,7 +57,7 @@ class ApiClient implements Cluster {
   }
 
   annotate(
-    {resource, namespace, name}: {resource: Resource; namespace: string; name: string},
+    {resource, namespace, name, resourceVersion}: PatchTarget,
     annotations: Record<string, string>,
     signal: AbortSignal
   ): Promise<void> {
@@ -62,7 +70,7 @@ class ApiClient implements Cluster {
         method: 'PATCH' as const,
         path: objectPath(apiVersion, resource.plural, namespace, name),
         headers: {'content-type': 'application/merge-patch+json'},
-        body: JSON.stringify({metadata: {annotations}})
+        body: JSON.stringify({metadata: {annotations, resourceVersion}})
       }
       await this.api.requester.call(patch, open, ({body}) => readDocument(body, `a ${resource.kind}`))
     })
@@ -113,7 +121,7 @@ class ApiClient implements Cluster {
     try {
       return await untilAny([signal, this.lifetime.signal], work)
     } catch (error) {
-      throw asClusterError(error, 'cannot reach the cluster')
+      throw asClusterError(error)
     }
   }
 }

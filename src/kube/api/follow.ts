@@ -1,8 +1,8 @@
 import {sleep, type Clock} from '../../model/clock.js'
 import {resourceName, type KubeObject} from '../../model/kubernetes.js'
-import type {ClusterError, Follower, Selection} from '../cluster.js'
+import {asClusterError, type ClusterError, type Follower, type Selection} from '../cluster.js'
 import {list, type Api, type Position} from './list.js'
-import {asClusterError, hasStatus} from './replies.js'
+import {hasStatus} from './replies.js'
 import {SilenceError} from './silence.js'
 import {watch} from './watch.js'
 

@@ -1,4 +1,3 @@
-import {messageOf} from '../../model/errors.js'
 import type {KubeObject, ReadFailure, Resource} from '../../model/kubernetes.js'
 import {ClusterError} from '../cluster.js'
 
@@ -23,10 +22,6 @@ export class StatusError extends ClusterError {
 
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {
   return error instanceof StatusError && statuses.includes(error.status)
-}
-
-export function asClusterError(error: unknown, prefix: string): ClusterError {
-  return error instanceof ClusterError ? error : new ClusterError('unreachable', `${prefix}: ${messageOf(error)}`)
 }
 
 export function isJson(value: unknown): value is Json {

@@ -1,8 +1,9 @@
+import {asClusterError} from '../cluster.js'
 import {sleep, type Clock} from '../../model/clock.js'
 import {formatDuration} from '../../model/words.js'
 import {onAbort} from '../http/abort.js'
 import type {HttpRequest, HttpResponse, Transport} from '../http/transport.js'
-import {asClusterError, describeStatus, looksLikeHtml, parseJson, readUpTo, StatusError, type Body} from './replies.js'
+import {describeStatus, looksLikeHtml, parseJson, readUpTo, StatusError, type Body} from './replies.js'
 import {cancelled} from './signals.js'
 import {SilenceAlarm, SilenceError} from './silence.js'
 

@@ -21,6 +21,7 @@ export function contentsOf(release: HelmRelease, version: string): Contents {
     release: {
       name: newestEntry(release)?.name ?? releaseName(release),
       namespace: release.spec.targetNamespace || namespace,
+      version,
       startedAt: startOf(release, version, holds)
     },
     elsewhere: kubeconfigOf(release),

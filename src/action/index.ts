@@ -1,0 +1,4 @@
+import {exitWhenFlushed} from '../engine/process.js'
+import {run} from './run.js'
+
+await exitWhenFlushed(await run())

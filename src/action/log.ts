@@ -1,0 +1,25 @@
+import {endGroup, error, info, notice, startGroup, warning} from '@actions/core'
+import type {Secrets} from '../model/secrets.js'
+import {entry, type LogEntry} from '../report/log-entry.js'
+
+const WRITERS = {line: info, group: startGroup, warning, notice, error}
+
+/** The Actions log. Only entries reach it, so no text can act as a workflow command. */
+export class ActionLog {
+  constructor(private readonly secrets: Secrets) {}
+
+  write(entries: readonly LogEntry[]): void {
+    for (const item of entries) {
+      if (item.type === 'endGroup') endGroup()
+      else WRITERS[item.type](item.text)
+    }
+  }
+
+  warn(message: string): void {
+    this.write([entry('warning', this.secrets.redact(message))])
+  }
+
+  notice(message: string): void {
+    this.write([entry('notice', this.secrets.redact(message))])
+  }
+}

@@ -1,0 +1,86 @@
+import {getIDToken, getInput, getState, saveState, setOutput, setSecret} from '@actions/core'
+import {refuse, runWait} from '../engine/engine.js'
+import {cancellationSignal} from '../engine/process.js'
+import {readRequest} from '../engine/request.js'
+import {createGitHub} from '../github/api.js'
+import {createPublisher, settlePending} from '../github/publisher.js'
+import {readWorkflowRun} from '../github/workflow-run.js'
+import {systemClock as clock} from '../model/clock.js'
+import type {Listener} from '../model/document.js'
+import {Secrets} from '../model/secrets.js'
+import {passes, worstOf} from '../model/verdict.js'
+import {renderComment} from '../report/comment.js'
+import {headline} from '../report/headline.js'
+import {Narrator} from '../report/log.js'
+import {podLogEntries} from '../report/pod-log.js'
+import type {PageOptions} from '../report/summary.js'
+import {ActionLog} from './log.js'
+import {leaveResults} from './results.js'
+
+const HEARTBEAT_CHECK_MS = 5_000
+
+/** The step, or its post step: the runner starts the same file for both. Returns the exit code. */
+export async function run(): Promise<number> {
+  const secrets = new Secrets(setSecret)
+  const log = new ActionLog(secrets)
+  if (getState('started')) {
+    await settle(getState('pending'), log)
+    return 0
+  }
+  keepState('started', 'true')
+  return wait(secrets, log)
+}
+
+// Outside a runner there is no post step, and the fallback would print the state.
+function keepState(name: string, value: string): void {
+  if (process.env.GITHUB_STATE) saveState(name, value)
+}
+
+async function settle(pending: string, log: ActionLog): Promise<void> {
+  if (!pending) return
+  const github = createGitHub({run: readWorkflowRun(process.env), token: getInput('github-token'), clock})
+  await settlePending(pending, {github, log})
+}
+
+async function wait(secrets: Secrets, log: ActionLog): Promise<number> {
+  const {env} = process
+  const signal = cancellationSignal()
+  const run = readWorkflowRun(env)
+  const {request, refusal} = readRequest(name => getInput(name, {trimWhitespace: false}), {
+    run,
+    workspace: env.GITHUB_WORKSPACE ?? '',
+    secrets
+  })
+  const github = createGitHub({run, token: request.reporting.githubToken, clock})
+  const page = (): PageOptions => ({name: secrets.redact(request.reporting.name), runUrl: run.url, now: clock.now()})
+  const publisher = createPublisher({
+    github,
+    run,
+    request,
+    clock,
+    log,
+    render: {comment: snapshots => renderComment(snapshots, page()), headline},
+    savePending: state => keepState('pending', state)
+  })
+
+  const narrator = new Narrator()
+  const heartbeat = setInterval(() => log.write(narrator.heartbeat(clock.now())), HEARTBEAT_CHECK_MS)
+  const listener: Listener = snapshots => {
+    log.write(narrator.changes(snapshots, clock.now()))
+    publisher.update(snapshots)
+  }
+  const documents = refusal
+    ? refuse({request, run, clock, secrets}, refusal)
+    : await runWait({
+        ...{request, run, github, env, clock, secrets, signal, listener},
+        mintIdToken: getIDToken,
+        onPodLog: (installation, podLog) => log.write(podLogEntries(installation, podLog))
+      })
+  clearInterval(heartbeat)
+
+  // Outputs come before GitHub's answers: a cancelled step may be killed while it waits for those.
+  log.write(narrator.ending(documents, clock.now()))
+  leaveResults(documents, page(), log)
+  setOutput('comment-url', (await publisher.finish(documents)).commentUrl)
+  return passes(worstOf(documents).verdict) ? 0 : 1
+}

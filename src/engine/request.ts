@@ -1,0 +1,23 @@
+import {INPUTS} from '../inputs/catalogue.js'
+import {parseRequest, salvageRequest, type InputName} from '../inputs/request.js'
+import {KIND_NAMES} from '../judge/kinds.js'
+import {endingOf} from '../model/errors.js'
+import type {Request} from '../model/request.js'
+import type {Secrets} from '../model/secrets.js'
+import type {Ending} from '../model/verdict.js'
+import type {WorkflowRun} from '../model/workflow-run.js'
+
+/** With a `refusal`, the request holds only what could be told, enough to report it in the right place. */
+export function readRequest(
+  input: (name: InputName) => string,
+  {run, workspace, secrets}: {run: WorkflowRun; workspace: string; secrets: Secrets}
+): {request: Request; refusal?: Ending} {
+  // The kubeconfig's reader masks the credentials in it. Masking it whole would hide a path, or every line of YAML.
+  for (const {name, secret} of INPUTS) if (secret && name !== 'kubeconfig') secrets.add(input(name))
+  const surroundings = {run, workspace, workloadKinds: KIND_NAMES}
+  try {
+    return {request: parseRequest(input, surroundings)}
+  } catch (error) {
+    return {request: salvageRequest(input, surroundings), refusal: endingOf(error)}
+  }
+}

@@ -1,0 +1,46 @@
+import type {Problem} from '../../model/document.js'
+
+/** One thing wrong with one pod, or with making pods at all. */
+export interface Finding {
+  /** Equal for findings that are the same problem. */
+  sameAs: string
+  reason: string
+  /** Completes "pod x ...". */
+  brief: string
+  message: string
+  container: string
+  /** Empty when no pod could be created. */
+  pod: string
+  /** `hopeless` ends the wait at once, `persistent` under `fail-fast`. `broken` is more than slow. */
+  severity: 'hopeless' | 'persistent' | 'broken' | 'slow'
+  nextStep: string
+}
+
+const SEVERITIES: Finding['severity'][] = ['hopeless', 'persistent', 'broken', 'slow']
+// Enough to go and look, however many replicas share the problem.
+const MOST_PODS_NAMED = 5
+
+export function worstFirst(findings: readonly Finding[]): Finding[] {
+  return findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
+}
+
+export function groupFindings(findings: readonly Finding[]): Problem[] {
+  const groups = new Map<string, {first: Finding; pods: Set<string>}>()
+  for (const finding of findings) {
+    const group = groups.get(finding.sameAs) ?? {first: finding, pods: new Set<string>()}
+    groups.set(finding.sameAs, group)
+    if (finding.pod) group.pods.add(finding.pod)
+  }
+  return [...groups.values()].map(({first: {reason, message, container}, pods}) => ({
+    reason,
+    message,
+    container,
+    pods: [...pods].sort().slice(0, MOST_PODS_NAMED),
+    podCount: pods.size
+  }))
+}
+
+/** A finding in a few words, for the messages that carry it upwards. */
+export function summarise({pod, brief, reason}: Finding): string {
+  return `${pod ? `pod ${pod} ` : ''}${brief} (${reason})`
+}

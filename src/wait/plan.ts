@@ -1,0 +1,52 @@
+import {covers, type Read, type Scope} from './scope.js'
+
+// Beyond these, one wide request costs the server less than many narrow ones, and its URL stays short.
+const MOST_NAMESPACES = 8
+const MOST_NAMES = 3
+const MOST_LABEL_VALUES = 50
+const MOST_SCOPES_PER_LABEL = 4
+
+/**
+ * The few, narrow scopes that answer these reads of one kind. `open` are that kind's scopes so far; counting them
+ * keeps reads that trickle in from piling up watches.
+ */
+export function planScopes(reads: readonly Read[], open: readonly Scope[], mayWiden: boolean): Scope[] {
+  const namespaces = new Set([...reads, ...open].map(({namespace}) => namespace))
+  const widen = mayWiden && namespaces.size > MOST_NAMESPACES
+  const scopes: Scope[] = []
+  const widestFirst = new Set([undefined, ...reads.map(({namespace}) => namespace)])
+  for (const namespace of widestFirst) {
+    const here = reads.filter(
+      read => (widen || read.namespace === namespace) && !scopes.some(scope => covers(scope, read))
+    )
+    scopes.push(
+      ...planWithin(
+        namespace,
+        here,
+        open.filter(scope => scope.namespace === namespace)
+      )
+    )
+  }
+  return scopes
+}
+
+function planWithin(namespace: string | undefined, reads: readonly Read[], open: readonly Scope[]): Scope[] {
+  const [first] = reads
+  if (!first) return []
+  const whole: Scope = {via: first.via, resource: first.resource, namespace}
+  const names = distinct(reads.map(({name}) => name))
+  const manyNames = names.length > 0 && names.length + open.filter(({name}) => name).length > MOST_NAMES
+  if (manyNames || reads.some(({name, label}) => !name && !label)) return [whole]
+
+  const labels = reads.flatMap(({name, label}) => (label && !name ? [label] : []))
+  const byLabel = distinct(labels.map(({key}) => key)).map(key => {
+    const values = distinct(labels.filter(label => label.key === key).map(({value}) => value))
+    const crowded = open.filter(({label}) => label?.key === key).length >= MOST_SCOPES_PER_LABEL
+    return {...whole, label: crowded || values.length > MOST_LABEL_VALUES ? {key} : {key, values}}
+  })
+  return [...names.map(name => ({...whole, name})), ...byLabel]
+}
+
+function distinct(values: readonly (string | undefined)[]): string[] {
+  return [...new Set(values)].filter(value => value !== undefined)
+}

@@ -1,0 +1,39 @@
+import type {ReconcileRequest} from '../judge/context.js'
+import type {Cluster} from '../kube/cluster.js'
+import type {Clock} from '../model/clock.js'
+import {messageOf} from '../model/errors.js'
+import {describe} from '../model/words.js'
+
+/** Sends each reconcile request once, in the order given, without holding up the wait. */
+export class Reconciler {
+  readonly warnings: string[] = []
+  private readonly sent = new Set<string>()
+  private queue = Promise.resolve()
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly clock: Clock,
+    private readonly signal: AbortSignal,
+    private readonly onWarning: () => void
+  ) {}
+
+  send(requests: readonly ReconcileRequest[]): void {
+    for (const request of requests) {
+      const name = describe({...request, kind: request.resource.kind})
+      if (this.sent.has(name)) continue
+      this.sent.add(name)
+      this.queue = this.queue.then(() => this.annotate(name, request))
+    }
+  }
+
+  private async annotate(name: string, request: ReconcileRequest): Promise<void> {
+    const value = request.value ?? new Date(this.clock.now()).toISOString()
+    try {
+      await this.cluster.annotate(request, {[request.annotation]: value}, this.signal)
+    } catch (error) {
+      if (this.signal.aborted) return
+      this.warnings.push(`reconcile: ${name} was not asked to look now: ${messageOf(error)}`)
+      this.onWarning()
+    }
+  }
+}
