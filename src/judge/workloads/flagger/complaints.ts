@@ -12,10 +12,12 @@ export function complaintsOf(canary: Canary, context: Context): string[] {
   // The rollback comes one look after the last failed check.
   const since = phaseOf(canary) === 'Failed' ? phaseBegan - 2 * intervalOf(canary) : phaseBegan
   const at = (event: WarningEvent): number => timeOf(event.lastTimestamp) ?? 0
+  const concerns = ({involvedObject: subject}: WarningEvent): boolean =>
+    subject?.kind === 'Canary' && subject.name === canary.metadata.name
   const events = optional(context, "a Canary's failed checks are not explained", () =>
     context.view.list(
       {resource: warningEvents, namespace: namespaceOf(canary)},
-      event => event.involvedObject?.uid === canary.metadata.uid && at(event) >= since
+      event => concerns(event) && at(event) >= since
     )
   )
   return (events ?? [])
