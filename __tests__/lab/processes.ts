@@ -28,7 +28,8 @@ export interface Running {
 }
 
 const alive = new Set<ChildProcess>()
-process.on('exit', () => alive.forEach(child => child.kill('SIGKILL')))
+// Before their folders are removed.
+process.prependListener('exit', () => alive.forEach(child => child.kill('SIGKILL')))
 
 export function startProcess(program: string, args: readonly string[], options: ProcessOptions = {}): Running {
   const child = spawn(program, args, {env: options.env, cwd: options.cwd})
