@@ -1,4 +1,5 @@
 import {endGroup, error, info, notice, startGroup, warning} from '@actions/core'
+import {messageOf} from '../model/errors.js'
 import type {Secrets} from '../model/secrets.js'
 import {entry, type LogEntry} from '../report/log-entry.js'
 
@@ -17,6 +18,15 @@ export class ActionLog {
 
   warn(message: string): void {
     this.write([entry('warning', this.secrets.redact(message))])
+  }
+
+  /** A failure is a warning. */
+  tryToWrite(what: string, write: () => void): void {
+    try {
+      write()
+    } catch (error) {
+      this.warn(`Could not write ${what}: ${messageOf(error)}`)
+    }
   }
 
   notice(message: string): void {

@@ -1,6 +1,6 @@
-import {getIDToken, getInput, getState, saveState, setOutput, setSecret} from '@actions/core'
-import {refuse, runWait} from '../engine/engine.js'
-import {cancellationSignal} from '../engine/process.js'
+import {getInput, getState, saveState, setSecret} from '@actions/core'
+import {runWait} from '../engine/engine.js'
+import {interruptionSignal} from '../engine/process.js'
 import {readRequest} from '../engine/request.js'
 import {createGitHub} from '../github/api.js'
 import {createPublisher, settlePending} from '../github/publisher.js'
@@ -15,7 +15,7 @@ import {Narrator} from '../report/log.js'
 import {podLogEntries} from '../report/pod-log.js'
 import type {PageOptions} from '../report/summary.js'
 import {ActionLog} from './log.js'
-import {leaveResults} from './results.js'
+import {leaveCommentUrl, leaveResults} from './results.js'
 
 const HEARTBEAT_CHECK_MS = 5_000
 
@@ -44,7 +44,7 @@ async function settle(pending: string, log: ActionLog): Promise<void> {
 
 async function wait(secrets: Secrets, log: ActionLog): Promise<number> {
   const {env} = process
-  const signal = cancellationSignal()
+  const signal = interruptionSignal()
   const run = readWorkflowRun(env)
   const {request, refusal} = readRequest(name => getInput(name, {trimWhitespace: false}), {
     run,
@@ -66,21 +66,18 @@ async function wait(secrets: Secrets, log: ActionLog): Promise<number> {
   const narrator = new Narrator()
   const heartbeat = setInterval(() => log.write(narrator.heartbeat(clock.now())), HEARTBEAT_CHECK_MS)
   const listener: Listener = snapshots => {
-    log.write(narrator.changes(snapshots, clock.now()))
     publisher.update(snapshots)
+    log.write(narrator.changes(snapshots, clock.now()))
   }
-  const documents = refusal
-    ? refuse({request, run, clock, secrets}, refusal)
-    : await runWait({
-        ...{request, run, github, env, clock, secrets, signal, listener},
-        mintIdToken: getIDToken,
-        onPodLog: (installation, podLog) => log.write(podLogEntries(installation, podLog))
-      })
+  const documents = await runWait({
+    ...{request, refusal, run, github, env, clock, secrets, signal, listener},
+    onPodLog: (installation, podLog) => log.write(podLogEntries(installation, podLog))
+  })
   clearInterval(heartbeat)
 
   // Outputs come before GitHub's answers: a cancelled step may be killed while it waits for those.
-  log.write(narrator.ending(documents, clock.now()))
+  log.tryToWrite('the verdict', () => log.write(narrator.ending(documents, clock.now())))
   leaveResults(documents, page(), log)
-  setOutput('comment-url', (await publisher.finish(documents)).commentUrl)
+  leaveCommentUrl((await publisher.finish(documents)).commentUrl, log)
   return passes(worstOf(documents).verdict) ? 0 : 1
 }

@@ -1,117 +1,150 @@
 import type {GitHub} from '../github/api.js'
+import {mintIdToken} from '../github/id-token.js'
 import {resolveInstallations, type Installation, type Surroundings} from '../kube/connect.js'
 import type {Listener, RolloutDocument, Snapshot} from '../model/document.js'
-import {endingOf} from '../model/errors.js'
-import type {Request} from '../model/request.js'
+import {endingOf, messageOf, VerdictError} from '../model/errors.js'
+import type {Goal, Request} from '../model/request.js'
 import type {Ending} from '../model/verdict.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
-import {waitForRelease, type ReleaseOutcome} from '../release/release-wait.js'
+import {unawaitedRelease, waitForRelease, type ReleaseOutcome} from '../release/release-wait.js'
 import {waitForRollout} from '../wait/loop.js'
 import type {PodLog} from '../wait/pod-logs.js'
+import type {Progress} from '../wait/progress.js'
 import {askGitHubAboutAncestry} from './ancestry.js'
 import {finalDocument, NO_PROGRESS, pendingDocument, type Place, type Preamble} from './documents.js'
 
 export type {PodLog}
 
-export interface EngineOptions extends Omit<Surroundings, 'warn'> {
+export interface EngineOptions extends Pick<Surroundings, 'env' | 'clock' | 'secrets'> {
   request: Request
+  /** What is wrong with the request, which ends the run before anything is waited for. */
+  refusal?: Ending
   run: WorkflowRun
   github: GitHub
-  /** Aborts when the job is cancelled. */
+  /** Aborts when the job is cancelled, or with a VerdictError for another ending. */
   signal: AbortSignal
   listener: Listener
   onPodLog: (installation: string, log: PodLog) => void
 }
 
 /** The release wait, then every cluster's at once. All that it hands out is redacted, and it never throws. */
-export async function runWait(options: EngineOptions): Promise<RolloutDocument[]> {
-  const {request, run, github, clock, secrets, signal, listener} = options
-  const startedAt = clock.now()
-  const warnings: string[] = []
-  let installations: Installation[]
-  try {
-    // First, so that a bad kubeconfig does not show only after an hour's wait for the release.
-    installations = resolveInstallations(request.access, {...options, warn: warning => warnings.push(warning)})
-  } catch (error) {
-    return refuse(options, endingOf(error))
+export function runWait(options: EngineOptions): Promise<RolloutDocument[]> {
+  return new Engine(options).run()
+}
+
+class Engine {
+  private readonly startedAt: number
+  private readonly warnings = new Set<string>()
+  private release: ReleaseOutcome
+  private places: readonly Place[]
+
+  constructor(private readonly options: EngineOptions) {
+    const {installations, context} = options.request.access
+    this.startedAt = options.clock.now()
+    this.release = unawaitedRelease(options)
+    this.places = (installations.length > 0 ? installations : [context]).map(name => ({name, context}))
   }
 
-  const preambleOf = (outcome: ReleaseOutcome): Preamble => ({
-    ...outcome,
-    startedAt,
-    warnings: [...warnings, ...outcome.warnings]
-  })
-  const onProgress = (outcome: ReleaseOutcome): void => {
-    const progress = {...NO_PROGRESS, reason: outcome.report.reason}
-    listener(
-      installations.map(place => secrets.redactAll(pendingDocument(preambleOf(outcome), place, progress, 'release')))
+  async run(): Promise<RolloutDocument[]> {
+    const {refusal} = this.options
+    try {
+      // First, even for a refused request: it masks the credentials, and names the status that a mended run will set.
+      const installations = this.resolve()
+      this.places = installations
+      const ending = refusal ?? (await this.awaitRelease())
+      return ending ? this.endAll(ending) : await this.waitOnAll(installations)
+    } catch (error) {
+      return this.endAll(refusal ?? endingOf(error))
+    }
+  }
+
+  private resolve(): Installation[] {
+    const {request, env, clock, secrets} = this.options
+    return resolveInstallations(request.access, {
+      ...{env, clock, secrets},
+      warn: warning => this.warnings.add(warning),
+      mintIdToken: audience => mintIdToken(audience, env, secrets)
+    })
+  }
+
+  /** Undefined when the clusters are next. */
+  private async awaitRelease(): Promise<Ending | undefined> {
+    const onProgress = (release: ReleaseOutcome): void => {
+      this.release = release
+      const progress = {...NO_PROGRESS, reason: release.report.reason}
+      this.tell(this.places.map(place => this.pending(place, progress, 'release')))
+    }
+    this.release = await waitForRelease({...this.options, onProgress})
+    const {verdict, reason} = this.release.report
+    return verdict === 'available' || verdict === 'not_applicable' ? undefined : {verdict, reason}
+  }
+
+  private waitOnAll(installations: readonly Installation[]): Promise<RolloutDocument[]> {
+    let snapshots = installations.map(place => this.pending(place, NO_PROGRESS, 'cluster'))
+    this.tell(snapshots)
+    return Promise.all(
+      installations.map(async (installation, index) => {
+        const show = (snapshot: Snapshot): void => {
+          snapshots = snapshots.with(index, snapshot)
+          // The last ending is for the caller to report.
+          if (snapshots.some(({verdict}) => verdict === 'pending')) this.tell(snapshots)
+        }
+        const result = await this.waitOn(installation, this.release.goal, progress =>
+          show(this.pending(installation, progress, 'cluster'))
+        ).catch((error: unknown) => ({...NO_PROGRESS, ...endingOf(error)}))
+        const document = this.final(installation, result)
+        show(document)
+        return document
+      })
     )
   }
-  const outcome = await waitForRelease({request, run, github, clock, secrets, signal, onProgress})
-  const {verdict, reason} = outcome.report
-  if (verdict === 'available' || verdict === 'not_applicable')
-    return waitOnAll(installations, () => preambleOf(outcome), options)
-  const result = {...NO_PROGRESS, verdict, reason}
-  return installations.map(place => secrets.redactAll(finalDocument(preambleOf(outcome), place, result, clock.now())))
-}
 
-function waitOnAll(
-  installations: readonly Installation[],
-  preamble: () => Preamble,
-  options: EngineOptions
-): Promise<RolloutDocument[]> {
-  const {github, clock, secrets, signal, listener} = options
-  const {goal} = preamble()
-  let snapshots: readonly Snapshot[] = installations.map(place =>
-    secrets.redactAll(pendingDocument(preamble(), place, NO_PROGRESS, 'cluster'))
-  )
-  listener(snapshots)
-
-  let waiting = installations.length
-  return Promise.all(
-    installations.map(async (installation, index) => {
-      const show = <T extends Snapshot>(snapshot: T): T => {
-        const redacted = secrets.redactAll(snapshot)
-        snapshots = snapshots.with(index, redacted)
-        // The last ending is for the caller to report.
-        if (waiting > 0) listener(snapshots)
-        return redacted
-      }
-      const cluster = installation.open()
-      const result = await waitForRollout({
-        cluster,
-        goal,
-        clock,
-        signal,
+  private async waitOn(
+    installation: Installation,
+    goal: Goal,
+    onProgress: (progress: Progress) => void
+  ): Promise<Progress & Ending> {
+    const {github, clock, secrets, signal, onPodLog} = this.options
+    const cluster = installation.open()
+    try {
+      return await waitForRollout({
+        ...{cluster, goal, clock, signal, onProgress},
         askAncestry: askGitHubAboutAncestry(github, goal.revision),
-        onProgress: progress => show(pendingDocument(preamble(), installation, progress, 'cluster')),
-        onPodLog: log => options.onPodLog(installation.name, secrets.redactAll(log))
+        onPodLog: log => this.guarded(() => onPodLog(installation.name, secrets.redactAll(log)))
       })
+    } finally {
       cluster.close()
-      waiting--
-      return show(finalDocument(preamble(), installation, result, clock.now()))
-    })
-  )
-}
-
-/** The documents of a run that ends before anything is waited for. */
-export function refuse(
-  options: Pick<EngineOptions, 'request' | 'run' | 'clock' | 'secrets'>,
-  ending: Ending
-): RolloutDocument[] {
-  const {request, run, clock, secrets} = options
-  const {installations, context} = request.access
-  const report = {
-    verdict: 'not_applicable' as const,
-    reason: '',
-    repository: run.repository,
-    tag: request.release.tag,
-    sha: '',
-    artifacts: []
+    }
   }
-  const preamble = {startedAt: clock.now(), goal: request.goal, report, timeline: [], warnings: []}
-  const places = (installations.length > 0 ? installations : [context]).map((name): Place => ({name, context}))
-  return places.map(place =>
-    secrets.redactAll(finalDocument(preamble, place, {...NO_PROGRESS, ...ending}, clock.now()))
-  )
+
+  private tell(snapshots: readonly Snapshot[]): void {
+    this.guarded(() => this.options.listener(snapshots))
+  }
+
+  /** A fault in a report must not become the verdict. */
+  private guarded(report: () => void): void {
+    try {
+      report()
+    } catch (error) {
+      this.warnings.add(`Progress could not be shown, please report it: ${messageOf(error)}`)
+    }
+  }
+
+  private get preamble(): Preamble {
+    return {...this.release, startedAt: this.startedAt, warnings: [...this.warnings, ...this.release.warnings]}
+  }
+
+  private pending(place: Place, progress: Progress, phase: 'release' | 'cluster'): Snapshot {
+    return {...this.options.secrets.redactAll(pendingDocument(this.preamble, place, progress, phase)), phase}
+  }
+
+  private final(place: Place, result: Progress & Ending): RolloutDocument {
+    const {clock, secrets, signal} = this.options
+    const cause = result.verdict === 'cancelled' && signal.reason instanceof VerdictError ? endingOf(signal.reason) : {}
+    return secrets.redactAll(finalDocument(this.preamble, place, {...result, ...cause}, clock.now()))
+  }
+
+  private endAll(ending: Ending): RolloutDocument[] {
+    return this.places.map(place => this.final(place, {...NO_PROGRESS, ...ending}))
+  }
 }

@@ -1,8 +1,22 @@
-/** Aborts on SIGINT or SIGTERM, and keeps the process alive so that the cancellation can be reported. */
-export function cancellationSignal(): AbortSignal {
-  const cancellation = new AbortController()
-  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => cancellation.abort())
-  return cancellation.signal
+import {endingOf, VerdictError} from '../model/errors.js'
+import {exitCodeOf} from '../model/verdict.js'
+
+/**
+ * Aborts on SIGINT or SIGTERM, and with a VerdictError on an exception that nobody caught.
+ * The process lives on in both cases, so that the ending can be reported.
+ */
+export function interruptionSignal(): AbortSignal {
+  const interruption = new AbortController()
+  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interruption.abort())
+  // A reader that has gone away is no reason to stop waiting.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined)
+  process.on('uncaughtException', error => {
+    const {verdict, reason} = endingOf(error)
+    // If it was the reporting itself that threw, the process just runs out, and must not do so with 0.
+    process.exitCode = exitCodeOf(verdict)
+    interruption.abort(new VerdictError(verdict, reason))
+  })
+  return interruption.signal
 }
 
 /** Ends the process once its output is written, without waiting for idle connections to close. */

@@ -1,5 +1,5 @@
-import {INPUTS} from '../inputs/catalogue.js'
 import {parseRequest, salvageRequest, type InputName} from '../inputs/request.js'
+import {looksLikeCredential} from '../inputs/text.js'
 import {KIND_NAMES} from '../judge/kinds.js'
 import {endingOf} from '../model/errors.js'
 import type {Request} from '../model/request.js'
@@ -13,7 +13,10 @@ export function readRequest(
   {run, workspace, secrets}: {run: WorkflowRun; workspace: string; secrets: Secrets}
 ): {request: Request; refusal?: Ending} {
   // The kubeconfig's reader masks the credentials in it. Masking it whole would hide a path, or every line of YAML.
-  for (const {name, secret} of INPUTS) if (secret && name !== 'kubeconfig') secrets.add(input(name))
+  secrets.add(input('github-token'))
+  secrets.add(input('registry-password'))
+  // A user name is often the owner's, and GitHub withholds every job output that holds a masked word.
+  if (looksLikeCredential(input('registry-username'))) secrets.add(input('registry-username'))
   const surroundings = {run, workspace, workloadKinds: KIND_NAMES}
   try {
     return {request: parseRequest(input, surroundings)}

@@ -12,7 +12,7 @@ export function readWorkflowRun(env: Environment): WorkflowRun {
   const runId = positiveInteger(env.GITHUB_RUN_ID)
   const pullRequest = pullRequestIn(eventName, event)
   return {
-    apiUrl: baseUrl(env.GITHUB_API_URL, 'https://api.github.com'),
+    apiUrl: baseUrl(env.GITHUB_API_URL, apiOf(serverUrl)),
     serverUrl,
     repository,
     runId,
@@ -23,6 +23,12 @@ export function readWorkflowRun(env: Environment): WorkflowRun {
     pullRequest,
     restricted: env.GITHUB_ACTOR === 'dependabot[bot]' || isFromFork(eventName, event, repository)
   }
+}
+
+/** An enterprise's token must not go to github.com only because GITHUB_API_URL is unset. */
+function apiOf(serverUrl: string): string {
+  const [, host] = /^https:\/\/(github\.com|[\w-]+\.ghe\.com)$/i.exec(serverUrl) ?? []
+  return host ? `https://api.${host}` : `${serverUrl}/api/v3`
 }
 
 function commitIn(eventName: string, event: unknown): string {

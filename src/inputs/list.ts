@@ -16,7 +16,8 @@ export function parseList<T>(text: string, parseEntry: EntryParser<T>): T[] {
   return [...new Map(values.map(value => [JSON.stringify(value), value])).values()]
 }
 
-function entriesOf(text: string): string[] {
+/** The entries as they were written, before any is judged. */
+export function entriesOf(text: string): string[] {
   const entries = jsonEntries(text) ?? typedEntries(text)
   return entries.filter(entry => entry !== '')
 }

@@ -38,7 +38,8 @@ export function readSubject(read: InputReader, surroundings: InputSurroundings, 
   if (revision !== '') {
     if (given) read.refuse('revision', 'cannot be given with version. Wait for a commit or for a chart version.')
     if (charts.length > 0) read.refuse('revision', 'cannot be given with charts. Wait for a commit or for charts.')
-    if (run.repository === '') read.refuse('revision', 'needs to know its repository. Set GITHUB_REPOSITORY.')
+    if (run.repository === '')
+      read.refuse('revision', 'needs to know its repository. Give --repository, or set GITHUB_REPOSITORY.')
     return withoutCharts
   }
   if (workloads.length > 0 && charts.length === 0) {

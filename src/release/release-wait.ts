@@ -52,7 +52,12 @@ export async function waitForRelease(options: ReleaseWaitOptions): Promise<Relea
   return findings.outcome()
 }
 
-function knownRelease({request: {goal, release}, run}: ReleaseWaitOptions): ReleaseReport {
+/** What the request and the event say of the release, before anything is asked. */
+export function unawaitedRelease(options: Pick<ReleaseWaitOptions, 'request' | 'run'>): ReleaseOutcome {
+  return {goal: options.request.goal, report: knownRelease(options), timeline: [], warnings: []}
+}
+
+function knownRelease({request: {goal, release}, run}: Pick<ReleaseWaitOptions, 'request' | 'run'>): ReleaseReport {
   const taggedCommit = release.tag !== '' && release.tag === run.tag ? run.sha : ''
   const sha = isFullSha(goal.revision) ? goal.revision : taggedCommit
   return {verdict: 'not_applicable', reason: '', repository: run.repository, tag: release.tag, sha, artifacts: []}
