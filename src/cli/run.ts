@@ -1,0 +1,59 @@
+import {runWait} from '../engine/engine.js'
+import {interruptionSignal} from '../engine/process.js'
+import {readRequest} from '../engine/request.js'
+import {createGitHub} from '../github/api.js'
+import {systemClock as clock} from '../model/clock.js'
+import type {RolloutDocument} from '../model/document.js'
+import {Secrets} from '../model/secrets.js'
+import {worstOf} from '../model/verdict.js'
+import {podLogEntries} from '../report/pod-log.js'
+import {createDisplay} from './display.js'
+import {parseFlags} from './flags.js'
+import {helpText} from './help.js'
+import {locateRepository} from './repository.js'
+
+const TICK_MS = 1_000
+
+// JSON leaves these as they are, though they steer a terminal or, as `##[`, an Actions log.
+const UNSAFE_TO_PRINT = /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]|#(?=#\[)/g
+
+/** Returns the exit code. */
+export async function run(args: string[]): Promise<number> {
+  const {env, stdout, stderr} = process
+  const signal = interruptionSignal()
+  const flags = parseFlags(args, env)
+  if (flags.wantsHelp) {
+    stdout.write(helpText())
+    return 0
+  }
+
+  const secrets = new Secrets()
+  const {run, workspace, fault} = locateRepository(flags.value('repository'), env, '.')
+  const read = readRequest(flags.value, {run, workspace, secrets})
+  const {request} = read
+  const reason = flags.fault ?? fault
+  const display = createDisplay(stderr, env, clock)
+  const ticker = setInterval(() => display.tick(), TICK_MS)
+  const documents = await runWait({
+    ...{request, run, env, clock, secrets, signal},
+    refusal: reason ? {verdict: 'usage', reason} : read.refusal,
+    github: createGitHub({run, token: request.reporting.githubToken, clock}),
+    listener: snapshots => display.update(snapshots),
+    onPodLog: (installation, log) => display.print(podLogEntries(installation, log))
+  })
+  clearInterval(ticker)
+
+  try {
+    display.end(documents)
+  } finally {
+    stdout.write(`${jsonOf(documents, stdout.isTTY)}\n`)
+  }
+  return worstOf(documents).exitCode
+}
+
+function jsonOf(documents: readonly RolloutDocument[], indented: boolean): string {
+  return JSON.stringify(documents.length > 1 ? documents : documents[0], null, indented ? 2 : 0).replace(
+    UNSAFE_TO_PRINT,
+    character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+  )
+}
