@@ -199,6 +199,15 @@ function getCommit({state, args: [ref]}: Asked): Answer {
   return sha ? ok({sha}) : noCommit(ref)
 }
 
+function listCommits({state}: Asked): Answer {
+  return ok([...state.commits].map(([sha, parents]) => ({sha, parents: parents.map(sha => ({sha}))})))
+}
+
+function getRun({state, args: [id]}: Asked): Answer {
+  const run = state.workflowRuns.find(one => one.id === Number(id))
+  return run ? ok({workflow_id: run.workflowId}) : NOT_FOUND
+}
+
 /** Paths are below `/repos/<owner>/<name>/`. The first match answers. */
 export const ROUTES: Route[] = [
   ['GET', /^git\/ref\/tags\/(.+)$/, 'contents', getRef],
@@ -206,10 +215,12 @@ export const ROUTES: Route[] = [
   ['GET', /^git\/tags\/(\w+)$/, 'contents', getTagObject],
   ['GET', /^tags$/, 'contents', listTags],
   ['GET', /^compare\/(.+)\.\.\.(.+)$/, 'contents', compare],
+  ['GET', /^commits$/, 'contents', listCommits],
   ['GET', /^commits\/(\w+)\/pulls$/, 'pull-requests', listPullRequests],
   ['GET', /^commits\/(\w+)\/status$/, 'statuses', combinedStatus],
   ['GET', /^commits\/(.+)$/, 'contents', getCommit],
   ['GET', /^actions\/runs$/, 'actions', listRuns],
+  ['GET', /^actions\/runs\/(\d+)$/, 'actions', getRun],
   ['GET', /^pulls\/(\d+)$/, 'pull-requests', onPullRequest((_asked, pull) => ok(pullJson(pull)))],
   ['GET', /^issues\/(\d+)\/comments$/, 'pull-requests', listComments],
   ['POST', /^issues\/(\d+)\/comments$/, 'pull-requests', createComment],

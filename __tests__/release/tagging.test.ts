@@ -1,27 +1,5 @@
-import {NOT_FOUND, ROUTES} from '../lab/github-routes.js'
 import {shaOf} from '../lab/github.js'
 import {MERGE, Scene} from './harness.js'
-
-ROUTES.push(
-  [
-    'GET',
-    /^commits$/,
-    'contents',
-    ({state}) => {
-      const data = [...state.commits].map(([sha, parents]) => ({sha, parents: parents.map(sha => ({sha}))}))
-      return {status: 200, data}
-    }
-  ],
-  [
-    'GET',
-    /^actions\/runs\/(\d+)$/,
-    'actions',
-    ({state, args}) => {
-      const run = state.workflowRuns.find(({id}) => id === Number(args[0]))
-      return run ? {status: 200, data: {workflow_id: run.workflowId}} : NOT_FOUND
-    }
-  ]
-)
 
 const HEAD = shaOf('head')
 const NEXT = shaOf('next')

@@ -60,6 +60,7 @@ export async function findVersionTag(
 
 /** The tags on a commit. After the first call, it is one free request while no tag changes, however many there are. */
 export async function tagsAt(github: GitHub, sha: string, signal?: AbortSignal): Promise<string[]> {
+  // This listing has no pages: https://github.com/github/docs/issues/3863
   const listed = await github.get<GitRef[]>('git/matching-refs/tags', signal)
   const refs = listed.filter(({ref}) => ref.startsWith(TAG_PREFIX))
   await followInBulk(github, refs, signal)

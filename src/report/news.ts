@@ -1,5 +1,5 @@
 import type {ReleaseReport, WorkloadReport} from '../model/document.js'
-import {describe} from '../model/words.js'
+import {describe, shortCommit} from '../model/words.js'
 import {
   analysisWords,
   experimentWords,
@@ -12,7 +12,6 @@ import {
 import {causeWords, podWords} from './causes.js'
 import type {Fact} from './memory.js'
 import {remarkOf, ROW_STANDINGS, type Row} from './rows.js'
-import {shortCommit} from './standing.js'
 import {aside, joined} from './text.js'
 
 export function releaseFacts({tag, sha, artifacts}: ReleaseReport): Fact[] {
@@ -57,6 +56,8 @@ export function rowFacts(row: Row, now: number): Fact[] {
   const facts: Fact[] = [
     ...(row.workload ? canaryFacts(row.workload, now) : []),
     {text: stateWords(row)},
+    // Whoever watches the log may be the person that it waits for.
+    ...(row.workload?.state === 'paused' && row.workload.nextStep ? [{text: row.workload.nextStep}] : []),
     ...row.problems.map(problem => ({
       text: causeWords({label: problem.reason, text: problem.message, where: podWords(problem)}),
       identity: JSON.stringify([problem.reason, problem.message, problem.container])

@@ -1,5 +1,6 @@
 import type {Snapshot} from '../model/document.js'
 import {passes, VERDICTS_WORST_FIRST, type Verdict} from '../model/verdict.js'
+import {shortCommit} from '../model/words.js'
 import {joined} from './text.js'
 
 /** How a state feels, which decides its icon and its colour. */
@@ -50,10 +51,6 @@ export function tally(snapshots: readonly Snapshot[]): string {
         `${index > 0 ? label.toLowerCase() : label} on ${labels.filter(other => other === label).length}`
     )
     .join(', ')
-}
-
-export function shortCommit(sha: string): string {
-  return sha.slice(0, 7)
 }
 
 /** The version or the commit that is awaited. Empty when only workloads are. */

@@ -1,6 +1,5 @@
 import type {ReleaseReport} from '../../model/document.js'
-import {count} from '../../model/words.js'
-import {shortCommit} from '../standing.js'
+import {count, shortCommit} from '../../model/words.js'
 import {joined, ticked} from '../text.js'
 import {blocks, folded, ICONS, prose, table} from './markdown.js'
 
