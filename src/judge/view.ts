@@ -1,5 +1,10 @@
 import type {KubeconfigSecret, KubeObject, ReadFailure, Resource} from '../model/kubernetes.js'
 
+/** Files objects under keys, so that a few are found without looking at all. Make each one once: stores cache by it. */
+export interface Index<T extends KubeObject = KubeObject> {
+  keysOf(object: T): readonly string[]
+}
+
 export interface Query<T extends KubeObject = KubeObject> {
   resource: Resource<T>
   /** All namespaces when absent. */
@@ -7,6 +12,8 @@ export interface Query<T extends KubeObject = KubeObject> {
   name?: string
   /** Ask narrowly: queries that differ only in this value, in name or in namespace come to share a watch. */
   label?: {key: string; value: string}
+  /** Only the objects that the index files under this key. It changes nothing about what is watched. */
+  filed?: {index: Index<T>; key: string}
 }
 
 /** Thrown by a read that has no answer, so that it can never be mistaken for an empty one. */
@@ -28,8 +35,8 @@ export interface View {
   /** The latest objects seen; two queries may describe different moments. Throws Unavailable. */
   list<T extends KubeObject>(query: Query<T>, where?: (object: T) => boolean): readonly T[]
   /**
-   * `list` for a few objects among many. Of a long list only what was found is read again to confirm a verdict,
-   * so it does not promise that nothing else has come to match. Without `where`, no verdict rests on what it gives.
+   * `list` for a few objects among many. Of a long list only its length and what was found are read again to confirm a
+   * verdict, so another object may just have been edited to match. Without `where`, no verdict rests on what it gives.
    */
   search<T extends KubeObject>(query: Query<T>, where?: (object: T) => boolean): readonly T[]
   /** Undefined only when the object does not exist. Throws Unavailable. */

@@ -60,6 +60,8 @@ export interface Cluster {
    * It does not try again after a failure, except to renew credentials or to replace a stale connection.
    */
   list<T extends KubeObject>(selection: Selection<T>, signal: AbortSignal): Promise<T[]>
+  /** How many objects `list` would give, for the price of one. Undefined when the server does not say. */
+  count(selection: Selection, signal: AbortSignal): Promise<number | undefined>
   /** Lists, then watches (or polls, where watching is forbidden) until the signal aborts. It never throws. */
   follow<T extends KubeObject>(selection: Selection<T>, follower: Follower<T>, signal: AbortSignal): void
   annotate(target: PatchTarget, annotations: Record<string, string>, signal: AbortSignal): Promise<void>

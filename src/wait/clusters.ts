@@ -1,37 +1,116 @@
-import type {Cluster, ClusterError} from '../kube/cluster.js'
-import type {KubeconfigSecret, KubeObject} from '../model/kubernetes.js'
+import {untilAny} from '../kube/api/signals.js'
+import {asClusterError, ClusterError, type Cluster, type Follower} from '../kube/cluster.js'
+import {onAbort, unlessAborted} from '../kube/http/abort.js'
+import {sleep, type Clock} from '../model/clock.js'
+import type {KubeconfigSecret} from '../model/kubernetes.js'
 import {clusterKey, selectionOf, type Scope} from './scope.js'
 
-/** The installation, and the workload clusters reached through it, each opened once. */
+// How often at most a watch has a workload cluster's Secret read again.
+const REOPEN_MS = 5_000
+// A kubeconfig that is older than this and gets no answer may have been replaced, address and authority included.
+const TRUSTED_MS = 60_000
+
+type Via = readonly KubeconfigSecret[]
+
+/** A cluster, as opened with one kubeconfig. */
+interface Link {
+  cluster: Cluster
+  openedAt: number
+  /** Aborts when the kubeconfig is given up. The installation's never is. */
+  retired: AbortController
+}
+
+/** The installation, and the workload clusters reached through it, whose credentials may be replaced at any time. */
 export class Clusters {
-  private readonly remotes = new Map<string, Promise<Cluster>>()
+  private readonly links = new Map<string, Promise<Link>>()
 
   constructor(
-    readonly home: Cluster,
+    home: Cluster,
+    private readonly clock: Clock,
     private readonly signal: AbortSignal
-  ) {}
+  ) {
+    this.links.set(clusterKey([]), Promise.resolve(this.linkTo(home)))
+  }
 
-  async reach(via: readonly KubeconfigSecret[]): Promise<Cluster> {
-    const secret = via.at(-1)
-    if (!secret) return this.home
-    const key = clusterKey(via)
-    const opening = this.remotes.get(key) ?? this.reach(via.slice(0, -1)).then(near => near.remote(secret, this.signal))
-    this.remotes.set(key, opening)
+  /** Fails with a ClusterError that names the workload cluster, if it is one. */
+  async use<T>(via: Via, signal: AbortSignal, work: (cluster: Cluster, link: Link) => Promise<T>): Promise<T> {
+    const unopened = (): Error => about(via, new ClusterError('unreachable', 'its Secret could not be read in time'))
+    const opening = this.open(via)
+    const link = await (via.length === 0 ? opening : unlessAborted(opening, signal, unopened))
     try {
-      return await opening
+      return await work(link.cluster, link)
     } catch (error) {
-      if (this.remotes.get(key) === opening) this.remotes.delete(key)
-      throw error
+      throw this.blame(via, link, asClusterError(error))
     }
   }
 
-  /** Has the Secret read again next time: such credentials are often replaced every few minutes. */
-  noteFailure(via: readonly KubeconfigSecret[], error: ClusterError): void {
-    if (error.failure === 'unauthorized') this.remotes.delete(clusterKey(via))
+  /** Like `Cluster.follow`, and goes on with a workload cluster's next kubeconfig. */
+  async follow(scope: Scope, follower: Follower, signal: AbortSignal): Promise<void> {
+    const {via} = scope
+    while (!signal.aborted) {
+      const reopenAt = this.clock.now() + REOPEN_MS
+      try {
+        await this.use(via, signal, (cluster, link) => {
+          const failed = (error: ClusterError): void => follower.failed(this.blame(via, link, error))
+          cluster.follow(selectionOf(scope), {...follower, failed}, signal)
+          return firstAbort(link.retired.signal, signal)
+        })
+      } catch (caught) {
+        const error = asClusterError(caught)
+        follower.failed(error)
+        if (error.failure !== 'unreachable') return
+      }
+      await sleep(this.clock, reopenAt - this.clock.now(), signal)
+    }
   }
 
-  async list(scope: Scope, signal: AbortSignal): Promise<KubeObject[]> {
-    const cluster = await this.reach(scope.via)
-    return cluster.list(selectionOf(scope), signal)
+  private open(via: Via): Promise<Link> {
+    const key = clusterKey(via)
+    const opening = this.links.get(key) ?? this.openRemote(via, () => this.links.delete(key))
+    this.links.set(key, opening)
+    return opening
   }
+
+  private async openRemote(via: Via, forget: () => void): Promise<Link> {
+    const secret = via.at(-1) as KubeconfigSecret
+    try {
+      return await this.use(via.slice(0, -1), this.signal, async (near, {retired}) => {
+        const link = this.linkTo(await near.remote(secret, this.signal))
+        const release = onAbort(retired.signal, () => link.retired.abort())
+        onAbort(link.retired.signal, () => {
+          release()
+          forget()
+          link.cluster.close()
+        })
+        return link
+      })
+    } catch (error) {
+      forget()
+      throw about(via, asClusterError(error))
+    }
+  }
+
+  private linkTo(cluster: Cluster): Link {
+    return {cluster, openedAt: this.clock.now(), retired: new AbortController()}
+  }
+
+  /** A workload cluster's credentials are its controller's, which renews them: a refusal only means "not yet". */
+  private blame(via: Via, link: Link, error: ClusterError): ClusterError {
+    if (via.length === 0) return error
+    const refused = error.failure === 'unauthorized'
+    if (refused || (error.failure === 'unreachable' && this.clock.now() - link.openedAt > TRUSTED_MS)) {
+      link.retired.abort()
+    }
+    return about(via, refused ? new ClusterError('unreachable', error.message) : error)
+  }
+}
+
+function about(via: Via, {failure, message}: ClusterError): ClusterError {
+  const secret = via.at(-1)
+  const subject = secret ? `workload cluster of Secret ${secret.namespace}/${secret.name}: ` : ''
+  return new ClusterError(failure, subject + message)
+}
+
+function firstAbort(...signals: AbortSignal[]): Promise<void> {
+  return untilAny(signals, either => new Promise(resolve => onAbort(either, resolve)))
 }

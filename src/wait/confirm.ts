@@ -1,103 +1,74 @@
-import {asClusterError} from '../kube/cluster.js'
-import {within, type Clock} from '../model/clock.js'
-import type {KubeObject} from '../model/kubernetes.js'
+import {sleep, within} from '../model/clock.js'
 import {passes} from '../model/verdict.js'
-import {Bell} from './bell.js'
-import type {Clusters} from './clusters.js'
-import type {Examiner, Pass} from './examiner.js'
+import type {Pass} from './examiner.js'
+import {judgeFresh, type FreshReading} from './fresh.js'
 import type {RecordedRead} from './recording.js'
-import {readKey, type Scope} from './scope.js'
-import {Shelf} from './shelf.js'
+import type {Store} from './store.js'
 
-// A shorter list is read again whole, which also shows what has newly come to match.
+// A shorter list is read again whole.
 const LONG_LIST = 100
 const MOST_READ_BY_NAME = 20
 // Objects that never stop changing, such as an autoscaled Deployment, must not keep a verdict from us.
 const MOST_ROUNDS = 3
-// How long a verdict waits for reads that would only explain it.
+// How long a verdict waits for reads that would only explain it; and again, once they have let it wait in vain.
 const EXPLANATION_MS = 3_000
+const LATE_EXPLANATION_MS = 500
+// All that the reads at the deadline may add to `timeout`. The first try leaves time to make up for a lost request.
+const LAST_LOOK_MS = 10_000
+const FIRST_TRY_MS = 4_000
+const LAST_LOOK_TRIES = 4
+const RETRY_MS = 250
 
-export interface Confirmation {
-  examiner: Examiner
-  clusters: Clusters
-  clock: Clock
-  timeIsUp: boolean
-  /** Reads that are unanswered after this long count as failed. */
-  limitMs: number
-  /** Whether long lists are read whole too. */
-  thorough: boolean
-  signal: AbortSignal
-}
+export type Confirmation = Pick<FreshReading, 'examiner' | 'clusters' | 'clock' | 'signal'>
 
 /**
- * Judges again on fresh reads of what the pass looked at, all sent at once.
+ * Judges again on fresh reads of what the pass looked at, all sent at once. Those that are unanswered after `limitMs`
+ * count as failed.
  *
  * Watches describe different moments: a deployer can be seen ready beside a cached, old and healthy workload. These
  * reads are sent after the deployer was seen, so its workloads are read after it. If anything has changed since, that
  * order no longer holds for the new state, and they are read once more.
  */
-export async function confirm(suggested: Pass, options: Confirmation): Promise<Pass> {
-  const whole = options.thorough || ['not_applicable', 'usage'].includes(suggested.judgement.verdict)
-  const long = suggested.recording.reads.filter(({isSearch, shelf}) => isSearch && (shelf?.size ?? 0) > LONG_LIST)
-  const narrowed = new Set(whole ? [] : long.map(({read}) => readKey(read)))
-
-  return within(options.clock, options.limitMs, options.signal, async signal => {
+export function confirm(suggested: Pass, options: Confirmation & {limitMs: number; timeIsUp?: boolean}): Promise<Pass> {
+  const {examiner, clock, timeIsUp = false} = options
+  return within(clock, options.limitMs, options.signal, async signal => {
     let previous = suggested
+    let narrowed = suggested.recording.reads.filter(canBeNarrowed)
+    let patienceMs = EXPLANATION_MS
     for (let round = 1; ; round++) {
-      const fresh = await judgeFresh(previous.recording.reads, narrowed, {...options, signal})
+      // That nothing matches, only the whole list can show.
+      if (['not_applicable', 'usage'].includes(previous.judgement.verdict)) narrowed = []
+      const fresh = await judgeFresh(previous.recording, {...options, signal, timeIsUp, narrowed, patienceMs})
       const {verdict} = fresh.judgement
-      const restsOnOrder =
-        verdict !== 'pending' && (passes(verdict) || (verdict === 'rollout_failed' && fresh.recording.complete))
-      const unchanged = fresh.recording.kindsThatDiffer(previous.recording, 'resourceVersion').size === 0
-      if (!restsOnOrder || unchanged || round === MOST_ROUNDS) return fresh
-      // A changed spec can change what matches.
-      if (fresh.recording.kindsThatDiffer(previous.recording, 'generation').size > 0) narrowed.clear()
+      if (verdict === 'pending' || verdict === 'timeout' || verdict === 'remote_error') return fresh
+      if (fresh.recording.repeats(previous.recording) || round === MOST_ROUNDS) return fresh
+
+      if (fresh.recording.contradicts(previous.recording, 'generation').length > 0) {
+        // Another spec may match other objects, and has not been green for as long as the one that was watched.
+        narrowed = []
+        if (passes(verdict)) examiner.restartTimers()
+      }
+      if (!fresh.recording.complete) patienceMs = LATE_EXPLANATION_MS
       previous = fresh
     }
   })
 }
 
-async function judgeFresh(
-  expected: readonly RecordedRead[],
-  narrowed: Set<string>,
-  options: Confirmation
-): Promise<Pass> {
-  const {examiner, clusters, clock, signal} = options
-  const store = examiner.newStore()
-  const bell = new Bell(clock)
-  const outstanding = new Set<Shelf>()
-
-  const fill = async (shelf: Shelf, parts: readonly Scope[]): Promise<void> => {
-    outstanding.add(shelf)
-    try {
-      shelf.replace((await Promise.all(parts.map(part => clusters.list(part, signal)))).flat())
-    } catch (caught) {
-      const error = asClusterError(caught)
-      shelf.fail(error)
-      clusters.noteFailure(shelf.scope.via, error)
+/** The fresh reads at the deadline. They end in a verdict whatever happens. */
+export function lastLook(watched: Store, options: Confirmation): Promise<Pass> {
+  const {examiner, clock} = options
+  return within(clock, LAST_LOOK_MS, options.signal, async signal => {
+    for (let tries = 1; ; tries++) {
+      const limitMs = tries === 1 ? FIRST_TRY_MS : LAST_LOOK_MS
+      const fresh = await confirm(examiner.examine(watched, true), {...options, signal, limitMs, timeIsUp: true})
+      if (fresh.judgement.verdict !== 'remote_error' || tries === LAST_LOOK_TRIES) return fresh
+      await sleep(clock, RETRY_MS * tries, signal)
+      if (signal.aborted) return fresh
     }
-    outstanding.delete(shelf)
-    bell.ring()
-  }
-  const fillWhole = (shelves: readonly Shelf[]): void => shelves.forEach(shelf => void fill(shelf, [shelf.scope]))
+  })
+}
 
-  const byName = expected.filter(
-    ({read, isSearch, found}) => isSearch && narrowed.has(readKey(read)) && found.size <= MOST_READ_BY_NAME
-  )
-  for (const {read, found} of byName) {
-    const scope = {via: read.via, resource: read.resource, namespace: read.namespace}
-    const only = ({metadata}: KubeObject): Scope => ({...scope, namespace: metadata.namespace, name: metadata.name})
-    void fill(store.add(new Shelf(scope, true)), [...found].map(only))
-  }
-  fillWhole(store.provideFor(expected.filter(recorded => !byName.includes(recorded)).map(({read}) => read)))
-
-  const patientUntil = clock.now() + EXPLANATION_MS
-  for (;;) {
-    while (outstanding.size > 0 && clock.now() < patientUntil) await bell.wait(patientUntil)
-    const pass = examiner.examine(store, options.timeIsUp)
-    fillWhole(store.provideFor(pass.recording.unanswered))
-    const decided = pass.judgement.sight !== 'loading' || pass.judgement.verdict === 'rollout_failed'
-    if (outstanding.size === 0 || (decided && clock.now() >= patientUntil)) return pass
-    if (clock.now() >= patientUntil) await bell.wait()
-  }
+/** A server counts only lists that have no selector, and a watch that is in trouble may have missed anything. */
+function canBeNarrowed({read, isSearch, shelf, size, found}: RecordedRead): boolean {
+  return isSearch && !read.label && !shelf?.trouble && size > LONG_LIST && found.size <= MOST_READ_BY_NAME
 }

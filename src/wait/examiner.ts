@@ -26,13 +26,19 @@ export class Examiner {
     return new Store(this.goal.namespaces.length === 0)
   }
 
+  /** Whatever has to hold for a time has to hold for all of it again. */
+  restartTimers(): void {
+    this.memory.beginPass(this.clock.now())
+    this.memory.forgetUnstated()
+  }
+
   examine(store: Store, timeIsUp: boolean): Pass {
     const {memory, containsRevision} = this
     const now = this.clock.now()
     const recording = new Recording(store)
     memory.beginPass(now)
     const judgement = judge(recordingView(recording, {now, memory, containsRevision}), this.goal, timeIsUp)
-    if (judgement.sight === 'clear' && recording.complete) memory.forgetUnstated()
+    if (judgement.sight === 'clear') memory.forgetUnstated()
     return {judgement, recording, nextDue: memory.nextDue}
   }
 }

@@ -1,5 +1,6 @@
+import {setMaxListeners} from 'node:events'
 import type {Cluster} from '../kube/cluster.js'
-import {sleep, within, type Clock} from '../model/clock.js'
+import {sleep, type Clock} from '../model/clock.js'
 import {endingOf} from '../model/errors.js'
 import type {Goal} from '../model/request.js'
 import type {Ending} from '../model/verdict.js'
@@ -7,7 +8,7 @@ import {formatDuration} from '../model/words.js'
 import {Ancestry, type AskAncestry} from './ancestry.js'
 import {Bell} from './bell.js'
 import {Clusters} from './clusters.js'
-import {confirm} from './confirm.js'
+import {confirm, lastLook, type Confirmation} from './confirm.js'
 import {Examiner, type Pass} from './examiner.js'
 import {Pace} from './pace.js'
 import {PodLogs, type PodLog} from './pod-logs.js'
@@ -17,12 +18,9 @@ import {Watches} from './watches.js'
 
 // A cluster that has never answered by then is misconfigured or down, and the whole timeout would not help.
 const FIRST_CONTACT_MS = 60_000
-// What the reads at the deadline may add to `timeout`, and how often one lost request is made up for.
-const LAST_LOOK_MS = 10_000
-const LAST_LOOK_TRIES = 3
-// After fresh reads refute a watch, it gets this long to catch up; twice that the next time, and so on.
-const CATCH_UP_MS = 250
-const LONGEST_CATCH_UP_MS = 5_000
+// The pause after a verdict that fresh reads did not bear out. It doubles while that keeps happening.
+const FIRST_PAUSE_MS = 250
+const LONGEST_PAUSE_MS = 5_000
 
 export interface WaitOptions {
   cluster: Cluster
@@ -38,7 +36,10 @@ export interface WaitOptions {
 /** Waits on one cluster until there is a verdict. It never throws: errors become verdicts. */
 export async function waitForRollout(options: WaitOptions): Promise<Progress & Ending> {
   const over = new AbortController()
-  const loop = new Loop({...options, signal: AbortSignal.any([options.signal, over.signal])})
+  const signal = AbortSignal.any([options.signal, over.signal])
+  // All that is under way listens to it, and Node warns of a leak from the eleventh.
+  setMaxListeners(Infinity, signal)
+  const loop = new Loop({...options, signal})
   const ending = await loop.run().catch(endingOf)
   const progress = await loop.finish()
   over.abort()
@@ -47,26 +48,26 @@ export async function waitForRollout(options: WaitOptions): Promise<Progress & E
 
 class Loop {
   private readonly bell: Bell
-  private readonly clusters: Clusters
   private readonly examiner: Examiner
   private readonly watches: Watches
+  private readonly confirmation: Confirmation
   private readonly reconciler: Reconciler
   private readonly podLogs: PodLogs
   private readonly progress: ProgressKeeper
   private readonly startedAt: number
   private readonly deadline: number
-  /** How often in a row fresh reads did not bear out the watches, and when to try next. */
-  private refuted = {times: 0, until: 0}
+  private unconfirmed = {times: 0, pauseUntil: 0}
 
   constructor(private readonly options: WaitOptions) {
     const {cluster, goal, clock, signal} = options
+    const clusters = new Clusters(cluster, clock, signal)
     this.bell = new Bell(clock)
-    this.clusters = new Clusters(cluster, signal)
     this.examiner = new Examiner(goal, clock, new Ancestry(options.askAncestry, clock, signal, this.bell.ring).contains)
-    this.watches = new Watches(this.examiner.newStore(), this.clusters, clock, this.bell.ring)
+    this.watches = new Watches(this.examiner.newStore(), clusters, clock, this.bell.ring)
+    this.confirmation = {examiner: this.examiner, clusters, clock, signal}
     this.reconciler = new Reconciler(cluster, clock, signal, this.bell.ring)
-    this.podLogs = new PodLogs(this.clusters, {lines: goal.podLogLines, clock, signal, onLog: options.onPodLog})
-    this.progress = new ProgressKeeper(options.onProgress)
+    this.podLogs = new PodLogs(clusters, {lines: goal.podLogLines, clock, signal, onLog: options.onPodLog})
+    this.progress = new ProgressKeeper(clock, options.onProgress)
     this.startedAt = clock.now()
     this.deadline = this.startedAt + goal.timeoutMs
     signal.addEventListener('abort', this.bell.ring)
@@ -75,7 +76,7 @@ class Loop {
   async run(): Promise<Ending> {
     const {clock, signal} = this.options
     const pace = new Pace()
-    for (let now = clock.now(); now < this.deadline && !signal.aborted; now = clock.now()) {
+    for (let now = clock.now(); !this.isOver(); now = clock.now()) {
       const contactBy = this.watches.reached ? Infinity : this.startedAt + FIRST_CONTACT_MS
       if (now >= contactBy) return this.neverReached()
 
@@ -85,16 +86,15 @@ class Loop {
       if (!suggestsEnd) this.goOn(pass)
       const rest = pace.restAfter(now, clock.now())
 
-      if (suggestsEnd && now >= this.refuted.until) {
+      if (suggestsEnd && now >= this.unconfirmed.pauseUntil) {
         const ending = await this.tryToEnd(pass)
         if (ending) return ending
       }
       if (rest > 0) await sleep(clock, rest, signal)
-      await this.bell.wait(
-        Math.min(this.deadline, contactBy, pass.nextDue, suggestsEnd ? this.refuted.until : Infinity)
-      )
+      const next = suggestsEnd ? this.unconfirmed.pauseUntil : this.progress.dueAt
+      await this.bell.wait(Math.min(this.deadline, contactBy, pass.nextDue, next))
     }
-    const ending = signal.aborted ? undefined : await this.lastLook()
+    const ending = signal.aborted ? undefined : this.endingOf(await lastLook(this.watches.store, this.confirmation))
     return ending ?? {verdict: 'cancelled', reason: `cancelled while waiting: ${this.progress.current.reason}`}
   }
 
@@ -105,65 +105,51 @@ class Loop {
     return {...current, warnings: [...current.warnings, ...this.ownWarnings()]}
   }
 
+  private isOver(): boolean {
+    return this.options.signal.aborted || this.options.clock.now() >= this.deadline
+  }
+
   private ownWarnings(): string[] {
     return [...this.reconciler.warnings, ...this.podLogs.warnings]
   }
 
-  /** Acts on a pass that does not end the wait. One that is still loading has nothing to show yet. */
+  /** Acts on a pass that does not end the wait. */
   private goOn({judgement}: Pass): void {
-    if (judgement.sight === 'loading') return
-    if (judgement.sight === 'clear') this.refuted = {times: 0, until: 0}
-    this.reconciler.send(judgement.reconcileRequests)
+    const clear = judgement.sight === 'clear'
+    if (clear) this.unconfirmed = {times: 0, pauseUntil: 0}
+    if (judgement.sight !== 'loading') this.reconciler.send(judgement.reconcileRequests)
     this.podLogs.fetch(judgement.failingContainers)
-    this.progress.take(judgement, this.options.clock.now())
-    this.progress.tell(this.ownWarnings(), this.watches.outage?.message)
-  }
-
-  private async tryToEnd(suggested: Pass): Promise<Ending | undefined> {
-    const {clock, signal} = this.options
-    const limitMs = Math.max(this.deadline - clock.now(), LAST_LOOK_MS)
-    const fresh = await this.lookAfresh(suggested, {timeIsUp: false, limitMs, signal})
-    const ending = this.endingOf(fresh)
-    if (ending || signal.aborted) return ending
-
-    const times = this.refuted.times + 1
-    this.goOn(fresh)
-    this.refuted = {times, until: clock.now() + Math.min(CATCH_UP_MS * 2 ** (times - 1), LONGEST_CATCH_UP_MS)}
-    if (times > 1 && fresh.judgement.sight === 'clear') {
-      this.watches.distrust(fresh.recording.kindsThatDiffer(suggested.recording, 'resourceVersion'))
-    }
-    return undefined
-  }
-
-  /** Undefined when cancelled meanwhile. */
-  private lastLook(): Promise<Ending | undefined> {
-    const {clock} = this.options
-    return within(clock, LAST_LOOK_MS, this.options.signal, async signal => {
-      for (let tries = 1; ; tries++) {
-        const suggested = this.examiner.examine(this.watches.store, true)
-        const fresh = await this.lookAfresh(suggested, {timeIsUp: true, limitMs: LAST_LOOK_MS, signal})
-        const lost = fresh.judgement.verdict === 'remote_error'
-        if (lost && tries < LAST_LOOK_TRIES) await sleep(clock, CATCH_UP_MS * tries, signal)
-        if (!lost || tries === LAST_LOOK_TRIES || signal.aborted) return this.endingOf(fresh)
-      }
+    this.progress.show(judgement, {
+      warnings: this.ownWarnings(),
+      settled: clear && this.watches.settled,
+      // What a clear pass did without only explains, and its absence is no outage.
+      outage: this.watches.outage({ofLoadedOnly: clear})?.message
     })
   }
 
-  private lookAfresh(suggested: Pass, how: {timeIsUp: boolean; limitMs: number; signal: AbortSignal}): Promise<Pass> {
-    const {examiner, clusters, options} = this
-    const thorough = this.refuted.times > 1 || this.watches.outage !== undefined
-    return confirm(suggested, {...how, examiner, clusters, clock: options.clock, thorough})
+  private async tryToEnd(suggested: Pass): Promise<Ending | undefined> {
+    const {clock} = this.options
+    const fresh = await confirm(suggested, {...this.confirmation, limitMs: this.deadline - clock.now()})
+    const ending = this.endingOf(fresh)
+    if (ending || this.isOver()) return ending
+
+    const {times} = this.unconfirmed
+    this.goOn(fresh)
+    this.watches.relist(fresh.recording.contradicts(suggested.recording, 'resourceVersion'))
+    const pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** times, LONGEST_PAUSE_MS)
+    this.unconfirmed = {times: times + 1, pauseUntil: clock.now() + pauseMs}
+    return undefined
   }
 
   private endingOf({judgement}: Pass): Ending | undefined {
     if (judgement.verdict === 'pending' || this.options.signal.aborted) return undefined
     this.podLogs.fetch(judgement.failingContainers)
-    this.progress.take(judgement, this.options.clock.now())
+    this.progress.take(judgement)
     return {verdict: judgement.verdict, reason: judgement.reason}
   }
 
   private neverReached(): Ending {
-    const cause = this.watches.outage?.message ?? 'no answer'
+    const cause = this.watches.outage({ofLoadedOnly: false})?.message ?? 'no answer'
     return {
       verdict: 'remote_error',
       reason: `the cluster was unreachable for ${formatDuration(FIRST_CONTACT_MS)}: ${cause}`

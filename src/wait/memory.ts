@@ -22,7 +22,7 @@ export class Memory {
     return false
   }
 
-  /** Only for a pass that could read everything: a fact that was out of sight has not ceased to hold. */
+  /** Only for a pass that could read all that it needs: a fact that was out of sight has not ceased to hold. */
   forgetUnstated(): void {
     for (const fact of this.firstStated.keys()) if (!this.stated.has(fact)) this.firstStated.delete(fact)
   }

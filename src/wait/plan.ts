@@ -5,6 +5,8 @@ const MOST_NAMESPACES = 8
 const MOST_NAMES = 3
 const MOST_LABEL_VALUES = 50
 const MOST_SCOPES_PER_LABEL = 4
+// A server refuses a whole selector for one value that no label can have, such as a long release name.
+const LABEL_VALUE = /^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i
 
 /**
  * The few, narrow scopes that answer these reads of one kind. `open` are that kind's scopes so far; counting them
@@ -42,7 +44,8 @@ function planWithin(namespace: string | undefined, reads: readonly Read[], open:
   const byLabel = distinct(labels.map(({key}) => key)).map(key => {
     const values = distinct(labels.filter(label => label.key === key).map(({value}) => value))
     const crowded = open.filter(({label}) => label?.key === key).length >= MOST_SCOPES_PER_LABEL
-    return {...whole, label: crowded || values.length > MOST_LABEL_VALUES ? {key} : {key, values}}
+    const selectable = values.length <= MOST_LABEL_VALUES && values.every(value => LABEL_VALUE.test(value))
+    return {...whole, label: selectable && !crowded ? {key, values} : {key}}
   })
   return [...names.map(name => ({...whole, name})), ...byLabel]
 }

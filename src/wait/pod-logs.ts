@@ -40,9 +40,8 @@ export class PodLogs {
   private async read({via, namespace, pod, container, previous}: FailingContainer): Promise<void> {
     const {lines, clock, signal, onLog} = this.options
     try {
-      const cluster = await this.clusters.reach(via)
       const text = await within(clock, LOG_MS, signal, limit =>
-        cluster.podLog({namespace, pod, container, lines, previous}, limit)
+        this.clusters.use(via, limit, cluster => cluster.podLog({namespace, pod, container, lines, previous}, limit))
       )
       onLog({namespace, pod, container, text})
     } catch (error) {

@@ -1,6 +1,10 @@
 import type {Judgement} from '../judge/pass.js'
+import type {Clock} from '../model/clock.js'
 import type {DeployerReport, Span} from '../model/document.js'
 import {Timeline} from './timeline.js'
+
+// Reads that are answered and watches that are resumed this soon are not worth a line, or an edit of the comment.
+const SETTLING_MS = 5_000
 
 /** Where the wait on one cluster stands. */
 export interface Progress {
@@ -10,26 +14,48 @@ export interface Progress {
   timeline: Span[]
 }
 
+interface Circumstances {
+  warnings: readonly string[]
+  /** Whether no read is still awaited or failing. */
+  settled: boolean
+  /** Stands in for the reason while the picture is stale. */
+  outage: string | undefined
+}
+
 /** Keeps the last good picture of the cluster, and tells when it changes. */
 export class ProgressKeeper {
   current: Progress = {reason: 'reading the cluster', warnings: [], deployments: [], timeline: []}
+  /** When what `show` has held back is to be shown after all. */
+  dueAt = Infinity
   private readonly timeline = new Timeline()
+  private unsettledSince: number | undefined
   private told = ''
 
-  constructor(private readonly onProgress: (progress: Progress) => void) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly onProgress: (progress: Progress) => void
+  ) {}
 
-  take({reason, warnings, deployments, sight}: Judgement, now: number): void {
+  take({reason, warnings, deployments, sight}: Judgement): void {
     // A pass that could not see has lost the deployments, not found them gone.
     const known = this.current.deployments
     const lost =
       sight !== 'clear' && sizeOf(deployments) < sizeOf(known) && !deployments.some(({state}) => state === 'failed')
-    if (!lost) this.timeline.observe(deployments, now)
+    if (!lost) this.timeline.observe(deployments, this.clock.now())
     this.current = {reason, warnings, deployments: lost ? known : deployments, timeline: this.timeline.spans}
   }
 
-  /** `outage` stands in for the reason while the picture is stale. */
-  tell(extraWarnings: readonly string[], outage: string | undefined): void {
-    const progress = {...this.current, warnings: [...this.current.warnings, ...extraWarnings]}
+  /** Takes the judgement and tells of it, unless a better one is about to follow. */
+  show(judgement: Judgement, {warnings, settled, outage}: Circumstances): void {
+    const now = this.clock.now()
+    this.unsettledSince = settled ? undefined : (this.unsettledSince ?? now)
+    const dueAt = (this.unsettledSince ?? -Infinity) + SETTLING_MS
+    const heldBack = now < dueAt
+    this.dueAt = heldBack ? dueAt : Infinity
+    if (!heldBack || judgement.sight !== 'loading') this.take(judgement)
+    if (heldBack) return
+
+    const progress = {...this.current, warnings: [...this.current.warnings, ...warnings]}
     if (outage !== undefined) progress.reason = `trying again: ${outage}`
     const text = JSON.stringify(progress)
     if (text !== this.told) this.onProgress(progress)

@@ -1,7 +1,7 @@
 import {Unavailable, type Query, type View} from '../judge/view.js'
 import {keyOf, type KubeconfigSecret, type KubeObject} from '../model/kubernetes.js'
 import type {Memory} from './memory.js'
-import {kindKey, readKey, type Read} from './scope.js'
+import {readKey, type Read} from './scope.js'
 import type {Shelf} from './shelf.js'
 import type {Store} from './store.js'
 
@@ -10,9 +10,15 @@ export interface RecordedRead {
   isSearch: boolean
   /** Undefined when no shelf answers it yet. */
   shelf: Shelf | undefined
+  /** As it was during the pass; the shelf moves on. */
+  answer: 'objects' | 'refusal' | 'none'
+  /** How many objects the answer held. */
+  size: number
   /** What the judges went on to look at. */
   found: Set<KubeObject>
 }
+
+type Field = 'resourceVersion' | 'generation'
 
 /** What one pass asked for and what it was given. */
 export class Recording {
@@ -30,35 +36,53 @@ export class Recording {
 
   /** Whether every read has had an answer, if only a refusal. */
   get complete(): boolean {
-    return this.reads.every(({shelf}) => shelf?.loaded || (shelf?.trouble && shelf.trouble.failure !== 'unreachable'))
+    return this.reads.every(({answer}) => answer !== 'none')
   }
 
-  /** The kinds, by `kindKey`, of which the two passes saw objects that differ in this field, or different objects. */
-  kindsThatDiffer(other: Recording, field: 'resourceVersion' | 'generation'): Set<string> {
-    const [mine, theirs] = [this.fingerprints(field), other.fingerprints(field)]
-    const unshared = [...mine, ...theirs].filter(([print]) => !mine.has(print) || !theirs.has(print))
-    return new Set(unshared.map(([, kind]) => kind))
+  /** Whether this pass was given nothing that the earlier one had not seen. */
+  repeats(earlier: Recording): boolean {
+    return [...this.byKey].every(
+      ([key, mine]) => mine.answer === 'none' || agree(mine, earlier.byKey.get(key), 'resourceVersion')
+    )
   }
 
-  private fingerprints(field: 'resourceVersion' | 'generation'): Map<string, string> {
-    const prints = new Map<string, string>()
-    for (const {read, found} of this.byKey.values()) {
-      const kind = kindKey(read)
-      for (const object of found) prints.set(`${kind} ${keyOf(object)} ${object.metadata[field] ?? ''}`, kind)
-    }
-    return prints
+  /** The reads of the earlier pass to which this one had another answer: other objects, or another value of the field. */
+  contradicts(earlier: Recording, field: Field): RecordedRead[] {
+    return [...earlier.byKey].flatMap(([key, theirs]) => {
+      const mine = this.byKey.get(key)
+      return !mine || mine.answer === 'none' || theirs.answer === 'none' || agree(mine, theirs, field) ? [] : [theirs]
+    })
   }
 
   read<T extends KubeObject>(read: Read, isSearch: boolean, where: ((object: T) => boolean) | undefined): readonly T[] {
     const key = `${isSearch ? 'search' : 'list'} ${readKey(read)}`
-    const recorded = this.byKey.get(key) ?? {read, isSearch, shelf: this.store.find(read, isSearch), found: new Set()}
+    const recorded = this.byKey.get(key) ?? this.begin(read, isSearch)
     this.byKey.set(key, recorded)
     if (!recorded.shelf) throw new Unavailable('loading', `no answer yet to a read of ${read.resource.plural}`)
     const all = recorded.shelf.select(read) as readonly T[]
+    recorded.size = all.length
     const found = where ? all.filter(where) : all
     if (where || !isSearch) for (const object of found) recorded.found.add(object)
     return found
   }
+
+  private begin(read: Read, isSearch: boolean): RecordedRead {
+    const shelf = this.store.find(read, isSearch)
+    const refused = shelf?.trouble !== undefined && shelf.trouble.failure !== 'unreachable'
+    const answer = refused ? 'refusal' : shelf?.loaded ? 'objects' : 'none'
+    return {read, isSearch, shelf, answer, size: 0, found: new Set()}
+  }
+}
+
+function agree(one: RecordedRead, other: RecordedRead | undefined, field: Field): boolean {
+  const print = (object: KubeObject): string =>
+    `${keyOf(object)} ${object.metadata.uid ?? ''} ${object.metadata[field] ?? ''}`
+  const prints = new Set([...(other?.found ?? [])].map(print))
+  return (
+    (one.answer === 'refusal') === (other?.answer === 'refusal') &&
+    prints.size === one.found.size &&
+    [...one.found].every(object => prints.has(print(object)))
+  )
 }
 
 export interface Knowledge {

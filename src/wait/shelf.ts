@@ -1,4 +1,4 @@
-import {Unavailable} from '../judge/view.js'
+import {Unavailable, type Index} from '../judge/view.js'
 import type {ClusterError} from '../kube/cluster.js'
 import {VerdictError} from '../model/errors.js'
 import {keyOf, type KubeObject} from '../model/kubernetes.js'
@@ -9,8 +9,8 @@ export class Shelf {
   /** The latest failure, until a read succeeds again. */
   trouble: ClusterError | undefined
   private objects: Map<string, KubeObject> | undefined
-  /** By label key, or by the empty key for namespaces. Built on demand, dropped on any change. */
-  private readonly indexes = new Map<string, Map<string | undefined, KubeObject[]>>()
+  /** By a judge's index, by label key, or by the empty key for namespaces. Built on demand, dropped on any change. */
+  private readonly indexes = new Map<Index | string, Map<string | undefined, KubeObject[]>>()
 
   /** A `partial` shelf holds only what a search found, so it answers nothing but that search. */
   constructor(
@@ -22,15 +22,12 @@ export class Shelf {
     return this.objects !== undefined
   }
 
-  get size(): number {
-    return this.objects?.size ?? 0
-  }
-
   answers(read: Read, isSearch: boolean): boolean {
     // What may not be listed everywhere may still be read in one namespace.
     const exact = this.partial || this.trouble?.failure === 'forbidden'
+    const wholeSearch = isSearch && !read.label && !read.name
     return (
-      (isSearch || !this.partial) && covers(this.scope, read) && (!exact || this.scope.namespace === read.namespace)
+      (wholeSearch || !this.partial) && covers(this.scope, read) && (!exact || this.scope.namespace === read.namespace)
     )
   }
 
@@ -56,26 +53,34 @@ export class Shelf {
     if (error.failure !== 'unreachable') this.objects = undefined
   }
 
-  select({namespace, name, label}: Read): readonly KubeObject[] {
+  select({namespace, name, label, filed}: Read): readonly KubeObject[] {
     const {objects} = this
     if (!objects) throw this.unavailable()
-    if (name !== undefined) return [objects.get(`${namespace ?? ''}/${name}`)].filter(object => object !== undefined)
-    if (label) {
-      const labelled = this.indexed(objects, label.key).get(label.value) ?? []
-      return namespace === undefined ? labelled : labelled.filter(({metadata}) => metadata.namespace === namespace)
+    const fits = ({metadata}: KubeObject): boolean =>
+      (namespace === undefined || metadata.namespace === namespace) &&
+      (name === undefined || metadata.name === name) &&
+      (label === undefined || metadata.labels?.[label.key] === label.value)
+    if (filed) return this.indexed(objects, filed.index).get(filed.key)?.filter(fits) ?? []
+    if (name !== undefined && namespace !== undefined) {
+      const object = objects.get(`${namespace}/${name}`)
+      return object && fits(object) ? [object] : []
     }
-    return namespace === this.scope.namespace ? [...objects.values()] : (this.indexed(objects, '').get(namespace) ?? [])
+    if (label) return this.indexed(objects, label.key).get(label.value)?.filter(fits) ?? []
+    if (namespace !== this.scope.namespace) return this.indexed(objects, '').get(namespace) ?? []
+    return [...objects.values()].filter(fits)
   }
 
-  private indexed(objects: Map<string, KubeObject>, key: string): Map<string | undefined, KubeObject[]> {
+  private indexed(objects: Map<string, KubeObject>, key: Index | string): Map<string | undefined, KubeObject[]> {
     let index = this.indexes.get(key)
     if (index) return index
     index = new Map()
     for (const object of objects.values()) {
-      const value = key ? object.metadata.labels?.[key] : object.metadata.namespace
-      const bucket = index.get(value)
-      if (bucket) bucket.push(object)
-      else index.set(value, [object])
+      const {labels, namespace} = object.metadata
+      for (const value of typeof key === 'string' ? [key ? labels?.[key] : namespace] : key.keysOf(object)) {
+        const bucket = index.get(value)
+        if (bucket) bucket.push(object)
+        else index.set(value, [object])
+      }
     }
     this.indexes.set(key, index)
     return index
@@ -84,12 +89,6 @@ export class Shelf {
   private unavailable(): Error {
     const {trouble, scope} = this
     if (!trouble) return new Unavailable('loading', `no answer yet to a read of ${scope.resource.plural}`)
-    const secret = scope.via.at(-1)
-    if (secret) {
-      // Its credentials are the controller's, which may yet renew them.
-      const why = trouble.failure === 'unauthorized' ? 'unreachable' : trouble.failure
-      return new Unavailable(why, `workload cluster of Secret ${secret.namespace}/${secret.name}: ${trouble.message}`)
-    }
     if (trouble.failure === 'unauthorized') return new VerdictError('auth_required', trouble.message)
     return new Unavailable(trouble.failure === 'refused' ? 'forbidden' : trouble.failure, trouble.message)
   }

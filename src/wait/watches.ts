@@ -1,21 +1,20 @@
-import {asClusterError, type ClusterError, type Follower} from '../kube/cluster.js'
+import type {ClusterError, Follower} from '../kube/cluster.js'
 import {sleep, type Clock} from '../model/clock.js'
 import type {Clusters} from './clusters.js'
-import type {Recording} from './recording.js'
-import {kindKey, selectionOf} from './scope.js'
+import type {RecordedRead, Recording} from './recording.js'
 import type {Shelf} from './shelf.js'
 import type {Store} from './store.js'
 
 // Pods are of interest on and off. A watch that lingers is cheaper than listing them again each time.
 const UNUSED_WATCH_MS = 60_000
-// How soon a workload cluster's Secret is read again after its kubeconfig did not work.
-const REOPEN_MS = 5_000
+// An API server that is starting, or a Role that was applied a moment ago, forbids what is allowed soon after.
+const SECOND_ASKING_MS = 5_000
 
 /** Keeps a store filled with what the judges ask for, by watching. */
 export class Watches {
   /** Whether the installation has ever answered, if only to refuse. */
   reached = false
-  private readonly running = new Map<Shelf, {stop: AbortController; lastUsed: number}>()
+  private readonly running = new Map<Shelf, {stop: AbortController; unusedSince?: number}>()
 
   constructor(
     readonly store: Store,
@@ -24,9 +23,15 @@ export class Watches {
     private readonly onChange: () => void
   ) {}
 
+  /** Whether no watch is starting or cut off. */
+  get settled(): boolean {
+    return this.store.shelves().every(({loaded, trouble}) => (trouble ? trouble.failure !== 'unreachable' : loaded))
+  }
+
   /** A present failure to reach a cluster, if any. */
-  get outage(): ClusterError | undefined {
-    return this.store.shelves().find(({trouble}) => trouble?.failure === 'unreachable')?.trouble
+  outage({ofLoadedOnly}: {ofLoadedOnly: boolean}): ClusterError | undefined {
+    const shelves = this.store.shelves().filter(({loaded}) => loaded || !ofLoadedOnly)
+    return shelves.find(({trouble}) => trouble?.failure === 'unreachable')?.trouble
   }
 
   /** Starts the watches that a pass lacked, and stops those that no pass has used for a while. */
@@ -34,20 +39,16 @@ export class Watches {
     const now = this.clock.now()
     const used = new Set(recording.reads.map(({shelf}) => shelf))
     for (const [shelf, watch] of this.running) {
-      if (used.has(shelf)) watch.lastUsed = now
-      else if (now - watch.lastUsed > UNUSED_WATCH_MS) this.drop(shelf)
+      watch.unusedSince = used.has(shelf) ? undefined : (watch.unusedSince ?? now)
+      if (now - (watch.unusedSince ?? now) > UNUSED_WATCH_MS) this.drop(shelf)
     }
-    for (const shelf of this.store.provideFor(recording.unanswered)) {
-      const stop = new AbortController()
-      this.running.set(shelf, {stop, lastUsed: now})
-      void this.follow(shelf, stop.signal)
-    }
+    for (const shelf of this.store.provideFor(recording.unanswered)) this.start(shelf, true)
   }
 
-  /** Forgets what is known of these kinds, so that the next pass has them listed anew. */
-  distrust(kinds: ReadonlySet<string>): void {
-    for (const shelf of this.running.keys()) if (kinds.has(kindKey(shelf.scope))) this.drop(shelf)
-    this.onChange()
+  /** Forgets the answers to these reads, so that the next pass has them listed anew. */
+  relist(reads: readonly RecordedRead[]): void {
+    for (const {shelf} of reads) if (shelf) this.drop(shelf)
+    if (reads.length > 0) this.onChange()
   }
 
   stop(): void {
@@ -60,42 +61,32 @@ export class Watches {
     this.store.remove(shelf)
   }
 
-  private async follow(shelf: Shelf, signal: AbortSignal): Promise<void> {
-    try {
-      const cluster = await this.clusters.reach(shelf.scope.via)
-      if (!signal.aborted) cluster.follow(selectionOf(shelf.scope), this.follower(shelf, signal), signal)
-    } catch (caught) {
-      const error = asClusterError(caught)
-      shelf.fail(error)
-      this.onChange()
-      if (error.failure === 'unreachable' || error.failure === 'unauthorized') await this.reopen(shelf, signal)
+  private start(shelf: Shelf, mayAskAgain: boolean): void {
+    const stop = new AbortController()
+    this.running.get(shelf)?.stop.abort()
+    this.running.set(shelf, {stop})
+    const askAgain = async (): Promise<void> => {
+      await sleep(this.clock, SECOND_ASKING_MS, stop.signal)
+      if (!stop.signal.aborted) this.start(shelf, false)
     }
-  }
-
-  private async reopen(shelf: Shelf, signal: AbortSignal): Promise<void> {
-    await sleep(this.clock, REOPEN_MS, signal)
-    if (!signal.aborted) await this.follow(shelf, signal)
-  }
-
-  private follower(shelf: Shelf, signal: AbortSignal): Follower {
-    const {via} = shelf.scope
     const then =
-      <T>(change: (value: T) => void) =>
+      <T = void>(change: (value: T) => void) =>
       (value: T): void => {
+        if (stop.signal.aborted) return
         change(value)
         this.reached ||= shelf.trouble?.failure !== 'unreachable'
         this.onChange()
       }
-    return {
+    const follower: Follower = {
       replaced: then(objects => shelf.replace(objects)),
       changed: then(object => shelf.put(object)),
       deleted: then(object => shelf.remove(object)),
-      recovered: () => then(() => (shelf.trouble = undefined))(undefined),
+      recovered: then(() => (shelf.trouble = undefined)),
       failed: then(error => {
         shelf.fail(error)
-        this.clusters.noteFailure(via, error)
-        if (via.length > 0 && error.failure === 'unauthorized') void this.reopen(shelf, signal)
+        if (error.failure === 'forbidden' && mayAskAgain) void askAgain()
       })
     }
+    void this.clusters.follow(shelf.scope, follower, stop.signal)
   }
 }

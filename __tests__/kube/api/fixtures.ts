@@ -40,7 +40,7 @@ export function catalog(served: Record<string, string[]>, freshness = 'Current')
   return {headers: {etag: '"abc"'}, body: {kind: 'APIGroupDiscoveryList', items}}
 }
 
-class Stream {
+export class Stream {
   private readonly queue: (Buffer | Error | 'end')[] = []
   private wake = () => {}
 

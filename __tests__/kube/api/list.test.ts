@@ -1,3 +1,4 @@
+import {ClusterError} from '../../../src/kube/cluster.js'
 import {DEPLOYMENTS, failing, failure, object, page, setUp, type Reply} from './fixtures.js'
 
 test('lists a built-in kind in one consistent request, trimmed and with its apiVersion', async () => {
@@ -65,12 +66,44 @@ test.each([
 
 test('doubts the loss of a permission only while the server may be starting', async () => {
   const {names, clock} = setUp({list: [page([]), new Error('refused'), failure(403)]})
-  await names(DEPLOYMENTS)
+  await names(DEPLOYMENTS, {namespace: 'web'})
   await expect(names(DEPLOYMENTS)).rejects.toMatchObject(failing('unreachable', 'refused'))
-  await expect(names(DEPLOYMENTS)).rejects.toMatchObject(failing('unreachable', 'may still be starting'))
+  await expect(names(DEPLOYMENTS, {namespace: 'web'})).rejects.toMatchObject(failing('unreachable', 'may still be starting'))
   await expect(names(DEPLOYMENTS, {namespace: 'other'})).rejects.toMatchObject({failure: 'forbidden'})
   await clock.advance(30_000)
-  await expect(names(DEPLOYMENTS)).rejects.toMatchObject({failure: 'forbidden'})
+  await expect(names(DEPLOYMENTS, {namespace: 'web'})).rejects.toMatchObject({failure: 'forbidden'})
+})
+
+test('without an outage it doubts that for ten seconds, in any namespace of what was allowed everywhere', async () => {
+  const {names, clock} = setUp({list: [page([]), failure(403)]})
+  await names(DEPLOYMENTS)
+  await clock.advance(60_000)
+  await expect(names(DEPLOYMENTS, {namespace: 'web'})).rejects.toMatchObject({failure: 'unreachable'})
+  await clock.advance(10_000)
+  await expect(names(DEPLOYMENTS, {namespace: 'web'})).rejects.toMatchObject({failure: 'forbidden'})
+})
+
+test('doubts the refusal of a login that worked only after an outage', async () => {
+  const refused = new ClusterError('unauthorized', 'the token was refused')
+  const {names, clock} = setUp({list: [page([]), refused, refused, failure(503), refused]})
+  const outcome = () => names(DEPLOYMENTS).catch(error => error.failure)
+  await names(DEPLOYMENTS)
+  expect([await outcome(), await outcome()]).toEqual(['unauthorized', 'unauthorized'])
+  expect([await outcome(), await outcome()]).toEqual(['unreachable', 'unreachable'])
+  await clock.advance(30_000)
+  expect(await outcome()).toBe('unauthorized')
+})
+
+test.each([
+  [page([]), 0],
+  [page(['a']), 1],
+  [page(['a'], {continue: 'more', remainingItemCount: 41}), 42],
+  [page(['a'], {continue: 'more'}), undefined],
+  [failure(404), undefined]
+])('counts a list from its first item (%#)', async (reply, expected) => {
+  const {cluster, transport, signal} = setUp({list: [reply]})
+  expect(await cluster.count({resource: DEPLOYMENTS}, signal)).toBe(expected)
+  expect(transport.requests.map(({query}) => query)).toEqual([{limit: '1'}])
 })
 
 test.each(['..', 'a/b'])('refuses the namespace %s, which would lead to another path', async namespace => {

@@ -32,6 +32,7 @@ export class Lists {
     if (hasMore) this.snapshots.set(id, snapshot)
     if (this.snapshots.size > SNAPSHOTS_KEPT) this.snapshots.delete(Math.min(...this.snapshots.keys()))
 
+    const isCounted = !query.get('labelSelector') && !query.get('fieldSelector')
     // Items of built-in kinds carry no kind or API version.
     const isBuiltIn = !groupOf(selection.apiVersion).includes('.')
     const present = isBuiltIn
@@ -40,7 +41,11 @@ export class Lists {
     return json({
       apiVersion: selection.apiVersion,
       kind: `${selection.kind}List`,
-      metadata: {resourceVersion: String(snapshot.version), continue: hasMore ? btoa(`${id}:${end}`) : undefined},
+      metadata: {
+        resourceVersion: String(snapshot.version),
+        continue: hasMore ? btoa(`${id}:${end}`) : undefined,
+        remainingItemCount: hasMore && isCounted ? snapshot.objects.length - end : undefined
+      },
       items: snapshot.objects.slice(start, end).map(object => present(object))
     })
   }

@@ -9,10 +9,11 @@ import {
   type PatchTarget,
   type Selection
 } from '../cluster.js'
+import {onAbort} from '../http/abort.js'
 import type {Transport} from '../http/transport.js'
 import {Discovery} from './discovery.js'
 import {Following, type Timing} from './follow.js'
-import {list, type Api} from './list.js'
+import {count, list, type Api} from './list.js'
 import {objectPath, withQuery} from './paths.js'
 import {isJson, readDocument, readUpTo} from './replies.js'
 import {cannot, Requester, scopeOf} from './requester.js'
@@ -35,7 +36,6 @@ export function createCluster(transport: Transport, options: ClusterOptions): Cl
 
 class ApiClient implements Cluster {
   private readonly lifetime = new AbortController()
-  private readonly remotes: Cluster[] = []
   private readonly api: Api & Timing
 
   constructor(
@@ -49,6 +49,10 @@ class ApiClient implements Cluster {
 
   list<T extends KubeObject>(selection: Selection<T>, signal: AbortSignal): Promise<T[]> {
     return this.whileOpen(signal, async open => (await list(this.api, selection, 'served', open))?.objects ?? [])
+  }
+
+  count(selection: Selection, signal: AbortSignal): Promise<number | undefined> {
+    return this.whileOpen(signal, open => count(this.api, selection, open))
   }
 
   follow<T extends KubeObject>(selection: Selection<T>, follower: Follower<T>, signal: AbortSignal): void {
@@ -93,15 +97,15 @@ class ApiClient implements Cluster {
     return this.whileOpen(signal, async open => {
       const kubeconfig = await this.readKubeconfig(secret, open)
       if (open.aborted) throw cancelled()
-      const remote = createCluster(this.options.openRemote(kubeconfig, secret.context), this.options)
-      this.remotes.push(remote)
+      const remote = new ApiClient(this.options.openRemote(kubeconfig, secret.context), this.options)
+      const forget = onAbort(this.lifetime.signal, () => remote.close())
+      onAbort(remote.lifetime.signal, forget)
       return remote
     })
   }
 
   close(): void {
     this.lifetime.abort()
-    for (const remote of this.remotes.splice(0)) remote.close()
     this.transport.close()
   }
 

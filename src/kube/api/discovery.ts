@@ -36,7 +36,7 @@ export class Discovery {
   /** The apiVersion to use, or undefined when the CRD is absent. */
   async locate(resource: Resource, reuse: Reuse, signal: AbortSignal): Promise<string | undefined> {
     if (BUILT_IN_GROUPS.includes(resource.group)) return apiVersionOf(resource, resource.versions[0] ?? 'v1')
-    const answer = await unlessAborted(this.answer(resource, reuse), signal, cancelled)
+    const answer = await unlessAborted(this.answer(resource, reuse), signal, () => this.requester.unanswered())
     if (answer instanceof ClusterError) throw answer
     return answer
   }

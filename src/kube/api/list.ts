@@ -3,8 +3,8 @@ import type {Selection} from '../cluster.js'
 import type {Discovery, Reuse} from './discovery.js'
 import {parsePage} from './page-parser.js'
 import {selectionPath} from './paths.js'
-import {adopt, hasStatus} from './replies.js'
-import {scopeOf, type Requester} from './requester.js'
+import {adopt, hasStatus, isJson, readDocument} from './replies.js'
+import {scopeOf, type Call, type Requester} from './requester.js'
 
 /** Most clusters fit in one round trip. Pages are parsed as a stream, so their size costs us no memory. */
 const PAGE_SIZE = 2_500
@@ -53,13 +53,38 @@ export async function list<T extends KubeObject>(
   return undefined
 }
 
+/** The first page of a list says how much of it remains, unless it has a selector. */
+export async function count(
+  {requester, discovery}: Api,
+  selection: Selection,
+  signal: AbortSignal
+): Promise<number | undefined> {
+  const apiVersion = await discovery.locate(selection.resource, 'served', signal)
+  if (apiVersion === undefined) return 0
+  const call = listCall(selection, apiVersion, {limit: '1'})
+  try {
+    const {items, metadata} = await requester.call(call, signal, ({body}) => readDocument(body, 'a list'))
+    if (!Array.isArray(items) || !isJson(metadata)) return undefined
+    const remaining = metadata.continue ? metadata.remainingItemCount : 0
+    return typeof remaining === 'number' ? items.length + remaining : undefined
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined
+    throw error
+  }
+}
+
+function listCall(selection: Selection, apiVersion: string, query: Record<string, string>): Call {
+  const path = selectionPath(selection, apiVersion, query)
+  return {path, verb: 'list', resource: resourceName(selection.resource), scope: scopeOf(selection.namespace)}
+}
+
 async function readPages<T extends KubeObject>(
   requester: Requester,
   selection: Selection<T>,
   apiVersion: string,
   signal: AbortSignal
 ): Promise<Listing<T>> {
-  const {resource, namespace} = selection
+  const {resource} = selection
   const objects: T[] = []
   const keep = (item: unknown): void => {
     if (objects.length === MOST_OBJECTS) throw new Error(`the list is longer than the limit of ${MOST_OBJECTS} objects`)
@@ -67,8 +92,7 @@ async function readPages<T extends KubeObject>(
   }
   let token = ''
   for (let page = 1; ; page++) {
-    const path = selectionPath(selection, apiVersion, {limit: String(PAGE_SIZE), continue: token})
-    const call = {path, verb: 'list', resource: resourceName(resource), scope: scopeOf(namespace)}
+    const call = listCall(selection, apiVersion, {limit: String(PAGE_SIZE), continue: token})
     const {continueToken, resourceVersion} = await requester.call(call, signal, ({body}) => {
       if (page > MOST_PAGES) throw new Error(`the list is longer than the limit of ${MOST_PAGES} pages`)
       return parsePage(body, keep)

@@ -1,4 +1,4 @@
-import {asClusterError} from '../cluster.js'
+import {asClusterError, ClusterError} from '../cluster.js'
 import {sleep, type Clock} from '../../model/clock.js'
 import {formatDuration} from '../../model/words.js'
 import {onAbort} from '../http/abort.js'
@@ -11,6 +11,8 @@ import {SilenceAlarm, SilenceError} from './silence.js'
 const LONGEST_RETRY_AFTER_MS = 120_000
 /** Covers our longest back-off and an API server's start, during which it has yet to load its roles and CRDs. */
 const STARTUP_MS = 30_000
+/** One of several API servers may be starting unnoticed, or a Role is being replaced. */
+const PASSING_DENIAL_MS = 10_000
 const ERROR_BODY_BYTES = 16 * 1024
 
 export interface Call extends Partial<HttpRequest> {
@@ -38,6 +40,7 @@ export class Requester {
   /** By resource: a kind whose cache is still filling answers 429, and should hold up no other. */
   private readonly notBefore = new Map<string, number>()
   private readonly onceAllowed = new Set<string>()
+  private readonly deniedSince = new Map<string, number>()
   private lastOutage = -Infinity
   private reconnects = 0
 
@@ -61,6 +64,7 @@ export class Requester {
       const body = this.heard(response.body, silence, call)
       if (response.status >= 300 && response.status !== 304) throw await this.refusal(call, {...response, body})
       this.onceAllowed.add(cannot(call))
+      this.deniedSince.delete(cannot(call))
       silence.reset(call.patienceMs)
       return await read({...response, body})
     } catch (error) {
@@ -86,7 +90,12 @@ export class Requester {
     if (until > (this.notBefore.get(resource) ?? 0)) this.notBefore.set(resource, until)
   }
 
-  /** While this holds, the loss of a permission or of a CRD is not to be believed. */
+  /** Why there was no answer, for a caller who has stopped waiting for one. */
+  unanswered(): ClusterError {
+    return this.transport.unanswered?.() ?? cancelled()
+  }
+
+  /** While this holds, the loss of a login, a permission or a CRD is not to be believed. */
   serverMayBeStarting(): boolean {
     return this.clock.now() - this.lastOutage < STARTUP_MS
   }
@@ -99,8 +108,11 @@ export class Requester {
     try {
       return await this.transport.send({method, path, headers: {accept: 'application/json', ...headers}, body}, signal)
     } catch (error) {
-      if (!signal.aborted) this.lastOutage = this.clock.now()
-      throw error
+      const refused = error instanceof ClusterError && error.failure === 'unauthorized'
+      if (!refused && !signal.aborted) this.lastOutage = this.clock.now()
+      // A server refuses OIDC tokens until it has fetched their issuer's keys.
+      if (!refused || this.onceAllowed.size === 0 || !this.serverMayBeStarting()) throw error
+      throw new ClusterError('unreachable', `the API server may still be starting: ${error.message}`)
     }
   }
 
@@ -123,10 +135,17 @@ export class Requester {
       new StatusError('unreachable', `${cannot(call)}: ${describeStatus(status, explanation)}`, status)
     if (looksLikeHtml(text)) return unreachable('an HTML page, probably from a proxy')
     if (status !== 403) return unreachable(text.startsWith('{') ? parseJson(text)?.message : text)
-    if (this.serverMayBeStarting() && this.onceAllowed.has(cannot(call))) {
+    if (this.mayBeAllowedAgain(call))
       return unreachable('it was allowed before, so the API server may still be starting')
-    }
     return new StatusError('forbidden', cannot(call), status)
+  }
+
+  private mayBeAllowedAgain(call: Call): boolean {
+    const key = cannot(call)
+    if (!this.onceAllowed.has(key) && !this.onceAllowed.has(cannot({...call, scope: scopeOf(undefined)}))) return false
+    const since = this.deniedSince.get(key) ?? this.clock.now()
+    this.deniedSince.set(key, since)
+    return this.serverMayBeStarting() || this.clock.now() - since < PASSING_DENIAL_MS
   }
 }
 

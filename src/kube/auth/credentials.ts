@@ -17,6 +17,10 @@ export class Credentials {
     private readonly clock: Clock
   ) {}
 
+  get renewing(): boolean {
+    return this.renewal !== undefined
+  }
+
   current(): Promise<Credential> {
     if (this.latest && this.clock.now() < this.renewAt) return Promise.resolve(this.latest)
     this.renewal ??= this.renew().finally(() => (this.renewal = undefined))

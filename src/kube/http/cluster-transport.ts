@@ -36,7 +36,7 @@ export class ClusterTransport implements Transport {
 
   async send(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
     const {route} = this.endpoint
-    const explain = (error: unknown): Error => (signal.aborted ? unanswered(route) : unreachable(error, route))
+    const explain = (error: unknown): Error => (signal.aborted ? this.unanswered() : unreachable(error, route))
     // Any number of requests may share a signal; Node would warn of a leak at the eleventh.
     setMaxListeners(0, signal)
     try {
@@ -44,6 +44,12 @@ export class ClusterTransport implements Transport {
     } catch (error) {
       throw this.closed ? explain(connectionCut()) : explain(error)
     }
+  }
+
+  unanswered(): ClusterError {
+    const {credentials, route} = this.endpoint
+    if (!credentials.renewing) return unanswered(route)
+    return new ClusterError('unreachable', `still waiting for ${credentials.source.description}`)
   }
 
   reconnect(): void {

@@ -1,3 +1,5 @@
+import type {ClusterError} from '../cluster.js'
+
 /** One request to a cluster's API server. */
 export interface HttpRequest {
   method: 'GET' | 'PATCH'
@@ -25,6 +27,8 @@ export interface Transport {
    * caller aborts.
    */
   send(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse>
+  /** What the requests under way are waiting for, where the transport can tell. */
+  unanswered?(): ClusterError
   /** The caller found a connection silent: stop using the present ones. */
   reconnect(): void
   /** Ends every connection and request. Nothing keeps the process alive afterwards. */
