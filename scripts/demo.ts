@@ -5,13 +5,14 @@ import {createInterface} from 'node:readline'
 import {PassThrough} from 'node:stream'
 import {parseArgs} from 'node:util'
 import {DEMO_NAMES, playDemo, type Demo} from '../__tests__/lab/demo/demo.js'
+import {failureDemo} from '../__tests__/lab/demo/failure.js'
 import {upgradeDemo} from '../__tests__/lab/demo/upgrade.js'
 import {REPOSITORY_ROOT} from '../__tests__/lab/paths.js'
 import type {Played} from '../__tests__/lab/scenario/play.js'
 import {pluginStepsSucceed} from '../__tests__/scenarios/progressive-plugin-steps.js'
 
 /** The first is the default. */
-const DEMOS: Record<string, Demo> = {upgrade: upgradeDemo, canary: pluginStepsSucceed}
+const DEMOS: Record<string, Demo> = {upgrade: upgradeDemo, canary: pluginStepsSucceed, failure: failureDemo}
 
 const USAGE = `Usage: npm run demo -- [${Object.keys(DEMOS).join(' | ')}] [--real]`
 const PACE_MS = 1200

@@ -176,3 +176,27 @@ test('a failed fleet stays within ten error annotations, and names every install
   )
   expect(lines.filter(line => line.includes('(rollout_failed after'))).toHaveLength(20)
 })
+
+test('does not say a change of a workload again under its deployment', () => {
+  const starting = (message: string) =>
+    pending({
+      deployments: [
+        deployer({
+          state: 'progressing',
+          stage: 'starting',
+          message: `Deployment shop/api: ${message}`,
+          workloads: [workload({state: 'progressing', message})]
+        })
+      ]
+    })
+  expect(newsOf(starting('1 of 3 pods ready'), starting('2 of 3 pods ready'))).toEqual([
+    '[10s]    Deployment shop/api: progressing: 2 of 3 pods ready'
+  ])
+})
+
+test('names the command that a paused workload waits for', () => {
+  const paused = workload({state: 'paused', message: 'awaiting promotion', nextStep: 'Promote it with `promote api`.'})
+  expect(newsOf(holding(workload()), holding(paused))).toContain(
+    '[10s]    Deployment shop/api: Promote it with `promote api`.'
+  )
+})

@@ -24,6 +24,17 @@ test(
   SCENARIO_TIMEOUT_MS
 )
 
+test.concurrent.each([
+  ['canary', /pause 30s[^]*rolled_out/],
+  ['failure', /rollout_failed.*rolled back to 1\.1\.0.*CrashLoopBackOff/]
+])(
+  'the %s demo tells its story',
+  async (name, story) => {
+    expect(await demo(name)).toEqual({exitCode: 0, stderr: '', stdout: expect.stringMatching(story)})
+  },
+  SCENARIO_TIMEOUT_MS
+)
+
 test('an unknown demo is refused, listing the known ones', async () => {
   expect(await demo('downgrade')).toMatchObject({exitCode: 1, stderr: expect.stringContaining('[upgrade')})
 })

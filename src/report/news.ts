@@ -48,7 +48,13 @@ function canaryFacts(workload: WorkloadReport, now: number): Fact[] {
 function stateWords(row: Row): string {
   const version = row.deployer?.runningVersion
   const state = joined(' ', [ROW_STANDINGS[row.state].label, aside([version && `runs ${version}`])])
-  return joined(': ', [state, remarkOf(row)])
+  return joined(': ', [state, onlyEchoesWorkload(row) ? 'deployed, waiting for its workloads' : remarkOf(row)])
+}
+
+/** Its workloads have lines of their own, which would all be said twice. */
+function onlyEchoesWorkload({deployer, workload, state, message}: Row): boolean {
+  if (workload || state !== 'progressing' || deployer?.stage !== 'starting') return false
+  return deployer.workloads.some(below => below.message !== '' && message.includes(below.message))
 }
 
 /** All that is true of a row now, each fact led by the object's name. */

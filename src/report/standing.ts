@@ -72,6 +72,6 @@ function placeOf(worst: Snapshot, snapshots: readonly Snapshot[]): string {
 
 /** `Rolled out: app-operator 7.5.4 on gazelle`. */
 export function titleOf(worst: Snapshot, snapshots: readonly Snapshot[], name?: string): string {
-  const what = joined(' on ', [subjectOf(worst, name), placeOf(worst, snapshots)])
-  return joined(': ', [standingOf(worst).label, what])
+  const what = joined(': ', [standingOf(worst).label, subjectOf(worst, name)])
+  return joined(' on ', [what, placeOf(worst, snapshots)])
 }
