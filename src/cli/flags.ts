@@ -3,7 +3,7 @@ import {parseArgs} from 'node:util'
 import {INPUTS, type InputName, type InputSpec} from '../inputs/catalogue.js'
 import {entriesOf} from '../inputs/list.js'
 import {quote} from '../inputs/text.js'
-import {messageOf} from '../model/errors.js'
+import {InputError, messageOf} from '../model/errors.js'
 
 export type FlagName = InputName | 'repository'
 
@@ -70,8 +70,16 @@ function take(token: Token, given: Map<FlagName, string>): void {
   }
   const earlier = given.get(flag.name)
   if (earlier === undefined || earlier === value) given.set(flag.name, value)
-  else if (flag.type === 'list') given.set(flag.name, JSON.stringify([earlier, value].flatMap(entriesOf)))
+  else if (flag.type === 'list') given.set(flag.name, joinLists(flag.name, [earlier, value]))
   else throw new Error(`--${flag.name} is given twice, with different values. Give it once.`)
+}
+
+function joinLists(name: FlagName, lists: string[]): string {
+  try {
+    return JSON.stringify(lists.flatMap(entriesOf))
+  } catch (error) {
+    throw new InputError(name, messageOf(error))
+  }
 }
 
 function stray(argument: string): string {
