@@ -11,7 +11,7 @@ export async function grant(api: RestClient, user: string, rules: readonly Rule[
     const policy = targets.map(({group, resource}) => ({apiGroups: [group], resources: [resource], verbs}))
     for (const namespace of namespaces) {
       const kind = namespace ? 'Role' : 'ClusterRole'
-      const common = {apiVersion: `${RBAC}/v1`, metadata: {name: `${user}-${index}`, namespace}}
+      const common = {apiVersion: `${RBAC}/v1`, metadata: {name: `${user.replaceAll('/', '-')}-${index}`, namespace}}
       const roleRef = {apiGroup: RBAC, kind, name: common.metadata.name}
       await api.create({...common, kind, rules: policy})
       await api.create({
