@@ -90,6 +90,6 @@ export class Shelf {
     const {trouble, scope} = this
     if (!trouble) return new Unavailable('loading', `no answer yet to a read of ${scope.resource.plural}`)
     if (trouble.failure === 'unauthorized') return new VerdictError('auth_required', trouble.message)
-    return new Unavailable(trouble.failure === 'refused' ? 'forbidden' : trouble.failure, trouble.message)
+    return new Unavailable(trouble.failure, trouble.message)
   }
 }
