@@ -38,6 +38,8 @@ export interface Rule {
   kind?: RequestKind | readonly RequestKind[]
   /** A plural, such as `helmreleases`. Any when absent. */
   resource?: string
+  /** Only requests that bear it. */
+  token?: string
   /** Lets so many matching requests through first. */
   skip?: number
   /** Once when absent; `Infinity` until removed. */

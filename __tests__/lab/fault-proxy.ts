@@ -49,7 +49,11 @@ const HOP_BY_HOP = /^(:.*|host|connection|keep-alive|transfer-encoding)$/
 // Time for the last bytes to reach the client before the connection dies.
 const CUT_DELAY_MS = 20
 
-export async function startFaultProxy(upstream: {url: string; ca: string}, {http2 = true} = {}): Promise<FaultProxy> {
+/** With a `basePath`, it serves the API below that path alone, as a gateway to many clusters does. */
+export async function startFaultProxy(
+  upstream: {url: string; ca: string},
+  {http2 = true, basePath = ''} = {}
+): Promise<FaultProxy> {
   const {ca, ...identity} = await selfSigned()
   const agent = new Agent({ca: upstream.ca, keepAlive: true})
   const log: LoggedRequest[] = []
@@ -58,9 +62,10 @@ export async function startFaultProxy(upstream: {url: string; ca: string}, {http
   const holds = new Map<string, Promise<void>>()
   const lags = new Map<string, number>()
 
-  function ruleFor({kind, resource}: LoggedRequest): Rule | undefined {
+  function ruleFor({kind, resource}: LoggedRequest, authorization?: string): Rule | undefined {
     for (const [rule, state] of rules) {
       if (![rule.kind ?? kind].flat().includes(kind) || (rule.resource ?? resource) !== resource) continue
+      if (rule.token && authorization !== `Bearer ${rule.token}`) continue
       const turn = state.seen++ - (rule.skip ?? 0)
       if (turn >= 0 && turn < (rule.times ?? 1)) return rule
     }
@@ -68,12 +73,13 @@ export async function startFaultProxy(upstream: {url: string; ca: string}, {http
   }
 
   function handle(request: Http2ServerRequest, response: Http2ServerResponse) {
+    if (!request.url.startsWith(basePath)) return response.writeHead(404).end()
     const entry: LoggedRequest = {
       ...classify(request.method, request.url),
       ...{path: request.url, at: Date.now(), bytes: 0, open: true}
     }
     log.push(entry)
-    const rule = ruleFor(entry)
+    const rule = ruleFor(entry, request.headers.authorization)
     entry.fault = rule?.fault
     const {remotePort} = request.socket
     const reset = () => [...sockets].find(socket => socket.remotePort === remotePort)?.resetAndDestroy()
@@ -114,7 +120,7 @@ export async function startFaultProxy(upstream: {url: string; ca: string}, {http
     if (rule?.fault === 'reset') return reset()
     if (rule?.fault === 'never-answer') return
 
-    const url = new URL(upstream.url + request.url)
+    const url = new URL(upstream.url + request.url.slice(basePath.length))
     if (rule?.fault === 'small-pages') url.searchParams.set('limit', String(rule.pageSize ?? 1))
     const headers = endToEnd(request.headers)
     if (entry.kind === 'watch') delete headers['accept-encoding']
@@ -157,7 +163,7 @@ export async function startFaultProxy(upstream: {url: string; ca: string}, {http
   const sockets = new Set<Socket>()
   const {port, close} = await listenOnLoopback(server.on('request', handle), sockets)
   return {
-    url: `https://127.0.0.1:${port}`,
+    url: `https://127.0.0.1:${port}${basePath}`,
     ca,
     log,
     inject(rule) {

@@ -1,0 +1,78 @@
+// The real loop and the real API client before an embedded cluster, with no socket and no real time.
+import {parseRequest} from '../../src/inputs/request.js'
+import {KIND_NAMES} from '../../src/judge/kinds.js'
+import {createCluster} from '../../src/kube/api/client.js'
+import type {Ending} from '../../src/model/verdict.js'
+import {waitForRollout} from '../../src/wait/loop.js'
+import type {Progress} from '../../src/wait/progress.js'
+import {CHART, WANTED} from '../fixtures/common.js'
+import {workflowRun} from '../inputs/given.js'
+import {EmbeddedApi} from '../lab/embedded/api.js'
+import type {ServedKind} from '../lab/kinds.js'
+import {applyToStore} from '../lab/scenario/embedded-backend.js'
+import type {Change} from '../lab/scenario/scenario.js'
+import {VirtualClock} from '../lab/virtual-clock.js'
+import {Network, type Weather} from './network.js'
+
+export const NAMES = {name: CHART, namespace: 'apps', otherNamespace: 'edge'}
+
+export class Rig {
+  readonly clock: VirtualClock
+  readonly api: EmbeddedApi
+  readonly network: Network
+  /** A workload cluster, whose whole kubeconfig is a token. */
+  readonly far: {api: EmbeddedApi; networks: Network[]; weather?: Weather}
+  readonly told: Progress[] = []
+  readonly job = new AbortController()
+  /** Set once the wait is over, with how long it took. */
+  result: (Progress & Ending & {afterMs: number}) | undefined
+  deadline = Infinity
+  private finished: Promise<unknown> = Promise.resolve()
+
+  constructor(given: readonly Change[], {crds, now}: {crds?: readonly ServedKind[]; now?: number} = {}) {
+    const clock = (this.clock = new VirtualClock(now ?? Date.now()))
+    this.api = new EmbeddedApi({clock, crds})
+    this.network = new Network(this.api, clock)
+    this.far = {api: new EmbeddedApi({clock}), networks: []}
+    this.apply(given)
+  }
+
+  apply(changes: readonly Change[], api = this.api): void {
+    for (const change of changes) applyToStore(api.store, change)
+  }
+
+  start(inputs: Record<string, string> = {}, random = () => 0.5): this {
+    const {clock, far} = this
+    const given: Record<string, string> = {version: WANTED, charts: CHART, timeout: '10m', ...inputs}
+    const surroundings = {run: workflowRun(), workspace: '', workloadKinds: KIND_NAMES}
+    const {goal} = parseRequest(name => given[name] ?? '', surroundings)
+    const openRemote = (token: string) => {
+      const network = new Network(far.api, clock, token)
+      network.weather = call => far.weather?.(call)
+      far.networks.push(network)
+      return network
+    }
+    const cluster = createCluster(this.network, {clock, random, openRemote})
+    const startedAt = clock.now()
+    this.deadline = startedAt + goal.timeoutMs
+    this.finished = waitForRollout({
+      ...{cluster, goal, clock, signal: this.job.signal},
+      askAncestry: async commit => commit === goal.revision,
+      onProgress: progress => this.told.push(progress),
+      onPodLog() {}
+    }).then(result => {
+      this.result = {...result, afterMs: clock.now() - startedAt}
+      cluster.close()
+    })
+    return this
+  }
+
+  /** Moves time until the wait is over. Throws if it leaves a timer or a watch behind. */
+  async end() {
+    await this.clock.run(this.finished)
+    await this.clock.advance(0)
+    const left = this.clock.pending + this.api.watches.count + this.far.api.watches.count
+    if (left > 0) throw new Error(`${left} timers or watches outlive the wait`)
+    return this.result!
+  }
+}
