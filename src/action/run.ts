@@ -3,7 +3,7 @@ import {runWait} from '../engine/engine.js'
 import {interruptionSignal} from '../engine/process.js'
 import {readRequest} from '../engine/request.js'
 import {createGitHub} from '../github/api.js'
-import {createPublisher, settlePending} from '../github/publisher.js'
+import {createPublisher, settlePending, type Publisher} from '../github/publisher.js'
 import {readWorkflowRun} from '../github/workflow-run.js'
 import {systemClock as clock} from '../model/clock.js'
 import type {Listener} from '../model/document.js'
@@ -53,20 +53,20 @@ async function wait(secrets: Secrets, log: ActionLog): Promise<number> {
   })
   const github = createGitHub({run, token: request.reporting.githubToken, clock})
   const page = (): PageOptions => ({name: secrets.redact(request.reporting.name), runUrl: run.url, now: clock.now()})
-  const publisher = createPublisher({
-    github,
-    run,
-    request,
-    clock,
-    log,
-    render: {comment: snapshots => renderComment(snapshots, page()), headline},
-    savePending: state => keepState('pending', state)
-  })
+  // Made on first use, when the kubeconfig's credentials are known: the step's name goes to GitHub too.
+  let made: Publisher | undefined
+  const publisher = (): Publisher =>
+    (made ??= createPublisher({
+      ...{github, run, clock, log},
+      request: {...request, reporting: secrets.redactAll(request.reporting)},
+      render: {comment: snapshots => renderComment(snapshots, page()), headline},
+      savePending: state => keepState('pending', state)
+    }))
 
   const narrator = new Narrator()
   const heartbeat = setInterval(() => log.write(narrator.heartbeat(clock.now())), HEARTBEAT_CHECK_MS)
   const listener: Listener = snapshots => {
-    publisher.update(snapshots)
+    publisher().update(snapshots)
     log.write(narrator.changes(snapshots, clock.now()))
   }
   const documents = await runWait({
@@ -78,6 +78,6 @@ async function wait(secrets: Secrets, log: ActionLog): Promise<number> {
   // Outputs come before GitHub's answers: a cancelled step may be killed while it waits for those.
   log.tryToWrite('the verdict', () => log.write(narrator.ending(documents, clock.now())))
   leaveResults(documents, page(), log)
-  leaveCommentUrl((await publisher.finish(documents)).commentUrl, log)
+  leaveCommentUrl((await publisher().finish(documents)).commentUrl, log)
   return passes(worstOf(documents).verdict) ? 0 : 1
 }
