@@ -55,7 +55,7 @@ export class FakeCluster {
 
   private view(cluster: FakeCluster, via: View['via']): View {
     const list = (query: Query, where: (object: any) => boolean = () => true): any[] => {
-      const {resource, namespace, name, label} = query
+      const {resource, namespace, name, label, filed} = query
       this.asked.push(query)
       const why = cluster.unavailable[resource.kind]
       if (why) throw new Unavailable(why, `cannot list ${resource.plural}`)
@@ -64,6 +64,7 @@ export class FakeCluster {
         .filter(({metadata}) => !name || metadata.name === name)
         .filter(({metadata}) => !label || metadata.labels?.[label.key] === label.value)
         .map(object => resource.trim(structuredClone(object)))
+        .filter(object => !filed || filed.index.keysOf(object).includes(filed.key))
         .filter(where)
     }
     return {

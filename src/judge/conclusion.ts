@@ -35,7 +35,7 @@ export function conclude(evidence: Evidence, view: View, goal: Goal): Conclusion
   const deployed = following.some(({report}) => report.chart !== '')
   const lacking = goal.chartsNamed || !deployed ? absences : []
   const [deniedSearch] = remarks.deniedSearches
-  if (deniedSearch !== undefined && lacking.some(({unmatched}) => unmatched)) return forbidden(deniedSearch, goal)
+  if (deniedSearch !== undefined && absences.some(({unmatched}) => unmatched)) return forbidden(deniedSearch, goal)
 
   const unfinished = entries.filter(({report}) => report.state === 'progressing')
   const moving = unfinished.filter(({awaitsPerson}) => !(awaitsPerson && goal.onPause === 'succeed'))

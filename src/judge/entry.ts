@@ -5,11 +5,11 @@ import {count, describe} from '../model/words.js'
 import {bareVersion, sameVersion} from '../versions/version.js'
 import type {Context} from './context.js'
 import {DEPLOYED, deploying, type DeployerKind, type Match, type Standing} from './deployers/kind.js'
-import {groupFindings, summarise, type Finding} from './diagnosis/finding.js'
-import {ALL_KINDS} from './kinds.js'
+import {groupFindings, worstFirst} from './diagnosis/finding.js'
+import {ALL_KINDS, isTransient} from './kinds.js'
 import {withReplacements} from './members.js'
 import {refOf} from './objects.js'
-import {Descent, judgeMember, judgeTree, type Tree} from './tree.js'
+import {Descent, judgeMember, judgeTree} from './tree.js'
 import type {Unavailable} from './view.js'
 import {rowOf, type Row} from './workload.js'
 import {progressing} from './workloads/kind.js'
@@ -49,20 +49,31 @@ export function judgeMatch(kind: DeployerKind, match: Match, context: EntryConte
       `${describe(ref)} runs ${runningVersion}, which is newer than ${bareVersion(context.goal.version)}`
     )
   }
-  return {...entry, report: withCause(entry.report, match.object, tree, context)}
+  return {...entry, report: {...entry.report, problems: groupFindings(tree.causes)}}
 }
 
 /** An entry for a workload that the user named, which holds that workload. */
 export function judgeNamed(ref: ObjectRef, context: EntryContext): Entry {
-  const kind = ALL_KINDS.find(({resource}) => resource.kind === ref.kind)
   const descent = new Descent()
-  const rows = descent.read(() => {
-    const object = kind && context.view.get<KubeObject>(kind.resource, ref.namespace, ref.name)
-    if (!object)
-      return [rowOf(ref, progressing('does not exist', 'Check the kind, namespace and name in `workloads`.'))]
-    return withReplacements([{kind, object}], context).flatMap(member => judgeMember(member, 'all', context, descent))
-  })
+  const rows = descent.read(() => rowsOfNamed(ref, context, descent))
   return assemble({...ref, ...UNKNOWN}, DEPLOYED, rows ?? [], descent, context)
+}
+
+function rowsOfNamed(ref: ObjectRef, context: Context, descent: Descent): Row[] {
+  const {view} = context
+  const kind = ALL_KINDS.find(({resource}) => resource.kind === ref.kind)
+  const object = kind && view.get<KubeObject>(kind.resource, ref.namespace, ref.name)
+  // A finished Job may be cleared away while the others are still awaited.
+  const outcome = `outcome of ${describe(ref)}`
+  if (!object) {
+    const absent = progressing('does not exist', 'Check the kind, namespace and name in `workloads`.')
+    return (view.recall(outcome) as Row[] | undefined) ?? [rowOf(ref, absent)]
+  }
+  const members = withReplacements([{kind, object}], context)
+  const rows = members.flatMap(member => judgeMember(member, {spec: 'wanted'}, context, descent))
+  const finished = rows.every(({report}) => report.ready || report.state === 'failed')
+  if (isTransient(kind)) view.remember(outcome, finished ? rows : undefined)
+  return rows
 }
 
 type About = Pick<DeployerReport, keyof ObjectRef | keyof typeof UNKNOWN>
@@ -106,31 +117,14 @@ function combine(
 
   const obstacle = blocked.find(({why}) => why !== 'loading') ?? blocked[0]
   if (obstacle) return deploying([own.message, obstacle.message].filter(Boolean).join('; '))
-  const [first] = [...pending.filter(({findings}) => findings.length > 0), ...pending]
+  const first = mostTelling(pending)
   if (own.state === 'rolled_out') return first ? through(first, 'progressing') : own
   return !first && own.messageOnceHealthy ? {...own, message: own.messageOnceHealthy} : own
 }
 
-/** Adds why Helm is waiting or has failed. The cause is kept, since a rollback removes the pods that showed it. */
-function withCause(report: DeployerReport, deployer: KubeObject, tree: Tree, {view}: Context): DeployerReport {
-  const {judgement, rows, hooks} = tree
-  if (judgement.state !== 'progressing' && judgement.state !== 'failed') return report
-  const fact = `cause of ${deployer.metadata.uid ?? ''} at ${deployer.metadata.generation ?? 0}`
-  const shown = rows.flatMap(({findings}) => findings)
-  const present = [...shown, ...hooks]
-  if (present.length > 0) view.remember(fact, present)
-
-  const hasFailed = judgement.state === 'failed' || judgement.attemptFailed
-  const causes = present.length === 0 && hasFailed ? ((view.recall(fact) as Finding[] | undefined) ?? []) : present
-  const [worst] = causes
-  if (!worst) return report
-  const summary = summarise(worst)
-  const isShown = (finding: Finding): boolean =>
-    shown.some(({sameAs, pod}) => sameAs === finding.sameAs && pod === finding.pod)
-  return {
-    ...report,
-    message: report.message.includes(summary) ? report.message : `${report.message}; ${summary}`,
-    nextStep: worst.nextStep || report.nextStep,
-    problems: groupFindings(causes === present ? hooks.filter(hook => !isShown(hook)) : causes)
-  }
+/** The row with the worst finding; else one that is still moving, since a pause is not what holds the wait up. */
+function mostTelling(pending: readonly Row[]): Row | undefined {
+  const [worst] = worstFirst(pending.flatMap(({findings}) => findings.slice(0, 1)))
+  if (worst) return pending.find(({findings}) => findings[0] === worst)
+  return pending.find(({report}) => report.state !== 'paused') ?? pending[0]
 }

@@ -22,6 +22,10 @@ export const KIND_NAMES = ALL_KINDS.map(({resource: {kind, plural, group}, short
   shortNames
 }))
 
+export function isTransient(kind: Kind): boolean {
+  return !isDeployer(kind) && kind.transient === true
+}
+
 export function isDeployer(kind: Kind): kind is DeployerKind {
   return 'find' in kind
 }

@@ -3,10 +3,10 @@ import type {ObjectRef} from '../model/request.js'
 import {describe} from '../model/words.js'
 import {namespaceOf, searchScopes, type Context} from './context.js'
 import type {Contents} from './deployers/kind.js'
-import {ALL_KINDS, isDeployer, type Kind, type Member} from './kinds.js'
+import {ALL_KINDS, isDeployer, isTransient, type Kind, type Member} from './kinds.js'
 import {refOf, timeOf} from './objects.js'
 import {unverified} from './remarks.js'
-import {mapTogether, Unavailable, unlessForbidden} from './view.js'
+import {mapTogether, Unavailable, unlessForbidden, type Index} from './view.js'
 import {WORKLOAD_KINDS} from './workloads/table.js'
 
 export interface Members {
@@ -15,13 +15,20 @@ export interface Members {
   missing: ObjectRef[]
 }
 
+/** The kinds that can stand in for another, each with its objects filed under their targets. */
+const DRIVERS = WORKLOAD_KINDS.filter(kind => kind.replaces !== undefined).map(kind => {
+  const index: Index = {
+    keysOf(object) {
+      const target = kind.replaces?.(object)
+      return target ? [describe({...target, namespace: namespaceOf(object)})] : []
+    }
+  }
+  return {kind, index}
+})
+
 /** The workloads and nested deployers among a deployer's contents, in a stable order. Throws Unavailable. */
 export function findMembers(contents: Contents, context: Context): Members {
-  const byKind = mapTogether(ALL_KINDS, kind => {
-    const mustRead = contents.inventory.some(entry => isOfKind(entry, kind)) || (!isDeployer(kind) && kind.essential)
-    const read = (): Members => findOfKind(kind, contents, context)
-    return mustRead ? read() : orUnverified(context, read, {present: [], missing: []})
-  })
+  const byKind = mapTogether(ALL_KINDS, kind => findOfKind(kind, contents, context))
   return {
     present: withReplacements(
       byKind.flatMap(({present}) => present),
@@ -35,11 +42,11 @@ function isOfKind(entry: {kind: string; group: string}, {resource}: Kind): boole
   return entry.kind === resource.kind && entry.group === resource.group
 }
 
-function orUnverified<T>({remarks}: Context, read: () => T, nothing: T): T {
+function orUnverified<T>({remarks}: Context, read: () => readonly T[]): readonly T[] {
   const result = unlessForbidden(read)
   if (!(result instanceof Unavailable)) return result
   remarks.doubt(unverified(result.message))
-  return nothing
+  return []
 }
 
 function findOfKind(kind: Kind, contents: Contents, context: Context): Members {
@@ -49,7 +56,7 @@ function findOfKind(kind: Kind, contents: Contents, context: Context): Members {
   mapTogether(unmarked, ({namespace, name}) => {
     const object = context.view.get<KubeObject>(kind.resource, namespace, name)
     if (object) found.set(keyOf(object), object)
-    else if (isDeployer(kind) || !kind.transient) missing.push({kind: kind.resource.kind, namespace, name})
+    else if (!isTransient(kind)) missing.push({kind: kind.resource.kind, namespace, name})
   })
   const objects = [...found].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, object]) => object)
   return {
@@ -58,22 +65,21 @@ function findOfKind(kind: Kind, contents: Contents, context: Context): Members {
   }
 }
 
-function findMarked(kind: Kind, contents: Contents, {view, goal}: Context): KubeObject[] {
+function findMarked(kind: Kind, contents: Contents, context: Context): KubeObject[] {
+  const {view, goal} = context
   const {marks, release, inventory} = contents
   if (!marks || (isDeployer(kind) && !kind.nestsInCharts)) return []
-  const pointedTo = [...inventory.filter(entry => isOfKind(entry, kind)), ...(release ? [release] : [])]
+  const listed = inventory.filter(entry => isOfKind(entry, kind))
+  const pointedTo = [...listed, ...(release ? [release] : [])].map(({namespace}) => namespace)
   // `namespaces` speaks of the installation; a workload cluster is read with credentials of its own.
-  const scopes =
-    view.via.length > 0
-      ? [undefined]
-      : searchScopes(
-          goal,
-          pointedTo.map(({namespace}) => namespace)
-        )
+  const scopes = view.via.length > 0 ? [undefined] : searchScopes(goal, pointedTo)
+  const mustRead = listed.length > 0 || (!isDeployer(kind) && kind.essential)
   const belongs = (object: KubeObject): boolean => marks.owns(object) && !isForeignHook(object, release?.startedAt)
-  return mapTogether(scopes, namespace =>
-    view.list<KubeObject>({resource: kind.resource, namespace, label: marks.label}, belongs)
-  ).flat()
+  return mapTogether(scopes, namespace => {
+    const query = {resource: kind.resource, namespace, label: marks.label, filed: marks.filed}
+    const read = (): readonly KubeObject[] => view.list<KubeObject>(query, belongs)
+    return mustRead ? read() : orUnverified(context, read)
+  }).flat()
 }
 
 /** Hooks outlive the release that ran them. Whether a test matters is for the deployer to say. */
@@ -89,28 +95,15 @@ function isForeignHook({metadata}: KubeObject, releasedAt: number | undefined): 
  */
 export function withReplacements(members: readonly Member[], context: Context): Member[] {
   const name = ({kind, object}: Member): string => describe(refOf(kind.resource, object))
-  const byName = new Map(members.map(member => [name(member), member]))
-  const namespaces = [...new Set(members.filter(({kind}) => !isDeployer(kind)).map(({object}) => namespaceOf(object)))]
-  const replaced = new Set<string>()
-  const drivers = WORKLOAD_KINDS.filter(kind => kind.replaces !== undefined)
+  const driversOf = (member: Member): Member[] =>
+    mapTogether(isDeployer(member.kind) ? [] : DRIVERS, ({kind, index}) => {
+      const query = {resource: kind.resource, namespace: namespaceOf(member.object), filed: {index, key: name(member)}}
+      return orUnverified(context, () => context.view.list(query)).map(object => ({kind, object}))
+    }).flat()
 
-  const added = mapTogether(drivers, kind =>
-    mapTogether(namespaces, namespace => {
-      const drivesMember = (object: KubeObject): boolean => {
-        const target = kind.replaces?.(object)
-        const targetName = target ? describe({...target, namespace}) : ''
-        if (byName.has(targetName)) replaced.add(targetName)
-        return byName.has(targetName)
-      }
-      const objects = orUnverified(
-        context,
-        () => context.view.list({resource: kind.resource, namespace}, drivesMember),
-        []
-      )
-      return objects.map(object => ({kind, object}))
-    })
-  ).flat(2)
-
-  for (const member of added) byName.set(name(member), member)
-  return [...byName].filter(([key]) => !replaced.has(key)).map(([, member]) => member)
+  const judged = mapTogether(members, member => {
+    const drivers = driversOf(member)
+    return drivers.length > 0 ? drivers : [member]
+  }).flat()
+  return [...new Map(judged.map(member => [name(member), member])).values()]
 }

@@ -1,18 +1,15 @@
 import type {KubeObject} from '../model/kubernetes.js'
 import {describe} from '../model/words.js'
+import {blameFor, limitedTo, type Blame} from './blame.js'
 import type {Context} from './context.js'
 import {deploying, type Contents, type DeployerJudgement, type DeployerKind, type Match} from './deployers/kind.js'
-import type {Finding} from './diagnosis/finding.js'
-import {hookFindings} from './diagnosis/hooks.js'
-import {isDeployer, type Member} from './kinds.js'
+import {explainDeployer, type Explained} from './diagnosis/deployer.js'
+import {isDeployer, isTransient, type Member} from './kinds.js'
 import {findMembers} from './members.js'
 import {refOf} from './objects.js'
-import {attempt, Unavailable} from './view.js'
-import {judgeWorkload, limitedTo, rowOf, type Blame, type Row} from './workload.js'
+import {attempt, Unavailable, type View} from './view.js'
+import {judgeWorkload, rowOf, type Row} from './workload.js'
 import {progressing, type WorkloadJudgement} from './workloads/kind.js'
-
-// Timestamps have whole seconds, and come from the clocks of different machines.
-const CLOCK_SLACK_MS = 2_000
 
 /** The state of one descent from a deployment to its workloads. */
 export class Descent {
@@ -22,7 +19,8 @@ export class Descent {
 
   /** False the second time, so that releases which render each other come to an end. */
   enters(kind: DeployerKind, object: KubeObject, {view}: Context): boolean {
-    const key = JSON.stringify([view.via, refOf(kind.resource, object)])
+    // Only the last Secret: the way to a cluster grows with every round of a cycle through it.
+    const key = JSON.stringify([view.via.at(-1), object.metadata.uid, refOf(kind.resource, object)])
     return !this.visited.has(key) && Boolean(this.visited.add(key))
   }
 
@@ -35,11 +33,9 @@ export class Descent {
   }
 }
 
-export interface Tree {
-  judgement: DeployerJudgement
+export interface Tree extends Explained {
   /** Every workload below the deployer, those of nested deployers included. */
   rows: Row[]
-  hooks: Finding[]
 }
 
 /** A deployer and all that it has applied. Throws Unavailable only when the deployer itself cannot be judged. */
@@ -52,11 +48,16 @@ export function judgeTree(kind: DeployerKind, match: Match, context: Context, de
   const judgement = deleted ? {...claimed, ...deploying('is being deleted'), attemptFailed: false} : claimed
   const name = describe(refOf(kind.resource, object))
   const there = following ? contextOfContents(name, judgement.contents, context) : undefined
-  if (!there) return {judgement, rows: [], hooks: []}
+  if (!there) return {judgement, rows: [], causes: []}
 
-  const rows = descent.read(() => judgeContents(name, judgement.contents, there, descent)) ?? []
-  const inTrouble = judgement.state === 'failed' || judgement.attemptFailed || judgement.contents.holds === 'applying'
-  return {judgement, rows, hooks: inTrouble ? hookFindings(judgement.contents, judgement.message, there) : []}
+  const rows = descent.read(() => judgeContents(name, contentsToJudge(judgement), there, descent)) ?? []
+  const shown = rows.flatMap(({findings}) => findings)
+  return {...explainDeployer(object, judgement, shown, there), rows}
+}
+
+/** Workloads that may be another version's are passed over, but never under a deployer that says it is done. */
+function contentsToJudge({state, contents}: DeployerJudgement): Contents {
+  return state === 'rolled_out' && contents.holds !== 'wanted' ? {...contents, holds: 'overlaid'} : contents
 }
 
 /** Undefined when the contents are on a cluster that we do not follow them to. */
@@ -69,34 +70,35 @@ function contextOfContents(name: string, {elsewhere}: Contents, context: Context
 }
 
 function judgeContents(name: string, contents: Contents, context: Context, descent: Descent): Row[] {
+  const {view, remarks} = context
   // Read even before they matter: the watches are then open, and a missing permission shows at once.
   const members = attempt(() => findMembers(contents, context))
   if (members instanceof Unavailable) {
     if (members.why !== 'refused') throw members
-    context.remarks.doubt(`the workloads of ${name} are unverified: ${members.message}`)
+    remarks.doubt(`the workloads of ${name} are unverified: ${members.message}`)
     return []
   }
   if (contents.holds === 'previous') return []
 
+  // A Job's time to live can remove it before its failure is confirmed.
+  const releasedAt = contents.release?.startedAt
+  const lostFailure = `failed Job of ${name} released at ${releasedAt ?? 0}`
   const rows = members.present.flatMap(member => {
     const blame = blameFor(member.object, contents)
     const judged = judgeMember(member, blame, context, descent)
-    return contents.holds !== 'applying' || blame === 'all' || hasMoved(member, judged, context) ? judged : []
+    const failed = judged.find(({report}) => report.state === 'failed')
+    if (failed && isTransient(member.kind) && releasedAt !== undefined) view.remember(lostFailure, failed)
+    return blame.spec !== 'either' || hasMoved(member, judged, view) ? judged : []
   })
+  const failed = view.recall(lostFailure) as Row | undefined
+  if (failed && !rows.some(({report}) => describe(report) === describe(failed.report))) rows.push(failed)
+
   const missing = contents.holds === 'applying' ? [] : members.missing
   return [...rows, ...missing.map(ref => rowOf(ref, progressing('is in the inventory but does not exist')))]
 }
 
-function blameFor(object: KubeObject, {holds, release}: Contents): Blame {
-  if (holds === 'wanted') return 'all'
-  if (holds !== 'applying' || !release) return 'none'
-  const chart = object.metadata.labels?.['helm.sh/chart']?.split('_')[0] ?? ''
-  if (chart.endsWith(`-${release.version}`) || chart.endsWith(`-v${release.version}`)) return 'all'
-  return release.startedAt === undefined ? 'none' : {podsSince: release.startedAt - CLOCK_SLACK_MS}
-}
-
 /** In mid-upgrade, a workload that has been ready all along may not have been reached yet. Showing it would mislead. */
-function hasMoved({object}: Member, rows: readonly Row[], {view}: Context): boolean {
+function hasMoved({object}: Member, rows: readonly Row[], view: View): boolean {
   const moved = `${object.metadata.uid ?? ''} moved at ${object.metadata.generation ?? 0}`
   if (rows.some(({report}) => !report.ready)) view.remember(moved)
   return view.remembers(moved)
@@ -105,19 +107,23 @@ function hasMoved({object}: Member, rows: readonly Row[], {view}: Context): bool
 /** A workload's row, or a nested deployer's followed by those of its own workloads. */
 export function judgeMember({kind, object}: Member, blame: Blame, context: Context, descent: Descent): Row[] {
   const ref = refOf(kind.resource, object)
-  const unread = [rowOf(ref, progressing('has not been read yet'))]
-  if (!isDeployer(kind)) return descent.read(() => [judgeWorkload(kind, object, blame, context)]) ?? unread
+  const unread = (): Row[] => [rowOf(ref, progressing('has not been read yet'))]
+  if (!isDeployer(kind)) return descent.read(() => [judgeWorkload(kind, object, blame, context)]) ?? unread()
   if (!descent.enters(kind, object, context)) return []
 
   const tree = descent.read(() => judgeTree(kind, {object, wanted: {type: 'spec'}}, context, descent))
-  if (!tree) return unread
-  const below = tree.rows.map(({report, findings, attemptFailed}) => ({
-    report: {...report, state: limitedTo(blame, report).state, parent: report.parent || describe(ref)},
-    findings,
-    attemptFailed: blame === 'all' && attemptFailed
+  if (!tree) return unread()
+  const own = {...rowOf(ref, asWorkload(tree.judgement), tree.causes), attemptFailed: tree.judgement.attemptFailed}
+  const parent = describe(ref)
+  return [own, ...tree.rows].map(row => ({
+    report: {
+      ...row.report,
+      state: limitedTo(blame, row.report).state,
+      parent: row === own ? '' : row.report.parent || parent
+    },
+    findings: row.findings,
+    attemptFailed: blame.spec === 'wanted' && row.attemptFailed
   }))
-  const own = rowOf(ref, limitedTo(blame, asWorkload(tree.judgement)), tree.hooks)
-  return [{...own, attemptFailed: blame === 'all' && tree.judgement.attemptFailed}, ...below]
 }
 
 function asWorkload({state, message, nextStep, runningVersion}: DeployerJudgement): WorkloadJudgement {

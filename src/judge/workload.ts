@@ -2,12 +2,17 @@ import type {WorkloadReport} from '../model/document.js'
 import type {KubeObject} from '../model/kubernetes.js'
 import type {ObjectRef} from '../model/request.js'
 import {describe} from '../model/words.js'
+import {limitedTo, predates, type Blame} from './blame.js'
 import type {Context} from './context.js'
 import {groupFindings, summarise, type Finding} from './diagnosis/finding.js'
 import {diagnose} from './diagnosis/workload.js'
 import {refOf} from './objects.js'
-import {requireNewPods, watchRestarts} from './stability.js'
+import {isRecovering, noteCrashes, requireNewPods, watchRestarts} from './stability.js'
+import type {View} from './view.js'
 import {progressing, type WorkloadJudgement, type WorkloadKind} from './workloads/kind.js'
+
+// A release may mend a workload without touching it, say by adding its Secret. The kubelet backs off for up to 5m.
+const INHERITED_FAILURE_GRACE_MS = 330_000
 
 /** A workload's report, and the findings behind its problems, worst first. */
 export interface Row {
@@ -17,16 +22,9 @@ export interface Row {
   attemptFailed?: boolean
 }
 
-/** How much of a workload's trouble is the awaited version's. */
-export type Blame =
-  /** The workload has that version's spec. */
-  | 'all'
-  /** It may still have another's: only pods created since then count. */
-  | {podsSince: number}
-  | 'none'
-
 export function rowOf(ref: ObjectRef, judgement: WorkloadJudgement, findings: Finding[] = []): Row {
-  const {state, message, note = '', nextStep = '', ...detail} = judgement
+  const {state, message, note = '', nextStep = '', replicas, progressive, canary, experiment} = judgement
+  const detail = {replicas, progressive, canary, experiment}
   const ready = state === 'rolled_out'
   return {
     report: {...ref, ready, message, state, note, nextStep, parent: '', problems: groupFindings(findings), ...detail},
@@ -34,31 +32,41 @@ export function rowOf(ref: ObjectRef, judgement: WorkloadJudgement, findings: Fi
   }
 }
 
-/** Takes back a failure or pause that may be another version's. */
-export function limitedTo(blame: Blame, judgement: WorkloadJudgement): WorkloadJudgement {
-  return blame === 'all' || judgement.state === 'rolled_out' ? judgement : {...judgement, state: 'progressing'}
-}
-
 /** A kind's own judgement, with what its pods add to it. Throws Unavailable. */
 export function judgeWorkload(kind: WorkloadKind, object: KubeObject, blame: Blame, context: Context): Row {
   const ref = refOf(kind.resource, object)
-  if (object.metadata.deletionTimestamp) return rowOf(ref, progressing('is being deleted'))
+  // Clearing away a finished Job does not undo its outcome.
+  if (object.metadata.deletionTimestamp && !kind.transient) return rowOf(ref, progressing('is being deleted'))
 
-  const own = limitedTo(blame, kind.judge(object, context))
-  const {wanted = 1, ready = 0} = own.replicas ?? {}
-  const examine = (): Finding[] =>
-    blame === 'none' ? [] : diagnose({kind, object, wanted, since: blame === 'all' ? 0 : blame.podsSince}, context)
-
-  if (own.state === 'rolled_out') {
-    if (context.goal.stableForMs > 0 && !kind.transient) watchRestarts(kind, object, context)
-    if (!own.replicas || ready >= wanted) return rowOf(ref, own)
-    // It has landed but is short of pods. Scaling is no reason to wait; broken pods are.
-    requireNewPods(kind, object, `it is unknown why ${describe(ref)} is short of pods`, context)
-    const broken = examine().filter(({severity}) => severity !== 'slow')
-    if (broken.length === 0) return rowOf(ref, own)
-    return explained(ref, {...own, ...progressing(own.note ?? ''), note: ''}, broken, context)
+  const own = limitedTo(blame, unlessInherited(kind.judge(object, context), object, blame, context.view))
+  const {wanted = 1, ready = wanted} = own.replicas ?? {}
+  const examine = (): Finding[] => {
+    const findings = diagnose({kind, object, wanted, blame}, context)
+    if (!kind.transient) noteCrashes(object, findings, context.view)
+    return findings
   }
-  return explained(ref, own, examine(), context)
+  if (own.state !== 'rolled_out') return explained(ref, own, examine(), context)
+  if (kind.transient) return rowOf(ref, own)
+
+  if (ready < wanted) {
+    // It has landed but is short of pods. Scaling is no reason to wait; broken pods are.
+    const pods = requireNewPods(kind, object, `it is unknown why ${describe(ref)} is short of pods`, context)
+    const broken = pods.length > 0 ? examine().filter(({severity}) => severity !== 'slow') : []
+    if (broken.length > 0) return explained(ref, {...own, ...progressing(own.note ?? ''), note: ''}, broken, context)
+  }
+  if (context.goal.stableForMs > 0) {
+    watchRestarts(kind, object, context)
+  } else if (isRecovering(object, context.view)) {
+    return rowOf(ref, {...own, ...progressing('is ready again after a crash; making sure that it stays up'), note: ''})
+  }
+  return rowOf(ref, own)
+}
+
+function unlessInherited(own: WorkloadJudgement, {metadata}: KubeObject, blame: Blame, view: View): WorkloadJudgement {
+  if (own.state !== 'failed' || !predates(own.failedAt, blame)) return own
+  const fact = `inherited failure of ${metadata.uid ?? ''} at ${blame.releasedAt ?? 0}`
+  if (view.heldFor(fact, INHERITED_FAILURE_GRACE_MS, blame.releasedAt)) return own
+  return {...own, state: 'progressing', message: `${own.message}, since before this release`}
 }
 
 function explained(ref: ObjectRef, own: WorkloadJudgement, findings: Finding[], {goal}: Context): Row {

@@ -17,6 +17,8 @@ export interface HelmOptions {
   /** What becomes of the main Deployment's new pods. */
   webState?: PodState
   progressDeadlineSeconds?: number
+  /** Adds a pre-upgrade hook Job whose pod fails. */
+  failingHook?: boolean
   /** How long Helm waits for the workloads. 0 plays `disableWait`. */
   waitSeconds?: number
 }

@@ -1,17 +1,37 @@
-import type {KubeObject} from '../../model/kubernetes.js'
+import {keyOf, type KubeObject} from '../../model/kubernetes.js'
 import {namespaceOf, optional, type Context} from '../context.js'
 import {timeOf} from '../objects.js'
+import type {Index} from '../view.js'
 import {warningEvents, type WarningEvent} from '../workloads/warning-event.js'
 
-/** The latest warning of each reason about the object, newest first. Empty when events cannot be had. */
-export function warningsAbout(kind: string, object: KubeObject, context: Context): WarningEvent[] {
-  const {name, uid} = object.metadata
+export interface Warning {
+  reason: string
+  message: string
+  lastTimestamp: string | undefined
+}
+
+const bySubject: Index<WarningEvent> = {keysOf: event => [`${namespaceOf(event)}/${event.involvedObject?.name ?? ''}`]}
+
+/**
+ * The latest warning on each topic about the object. Their order does not change as they are repeated.
+ * Empty when events cannot be had.
+ */
+export function warningsAbout(kind: string, object: KubeObject, context: Context): Warning[] {
+  const {uid} = object.metadata
+  const query = {resource: warningEvents, namespace: namespaceOf(object), filed: {index: bySubject, key: keyOf(object)}}
   const concerns = ({involvedObject: subject}: WarningEvent): boolean =>
-    subject?.name === name && subject.kind === kind && (subject.uid === undefined || subject.uid === uid)
+    subject?.kind === kind && (subject.uid === undefined || subject.uid === uid)
   const events = optional(context, 'failed mounts, probes and admissions cannot be explained', () =>
-    context.view.list({resource: warningEvents, namespace: namespaceOf(object)}, concerns)
+    context.view.list(query, concerns)
   )
-  const seenAt = (event: WarningEvent): number => timeOf(event.lastTimestamp) ?? 0
-  const newestFirst = (events ?? []).toSorted((a, b) => seenAt(b) - seenAt(a))
-  return newestFirst.filter((event, index) => newestFirst.findIndex(({reason}) => reason === event.reason) === index)
+  const seenAt = ({lastTimestamp}: WarningEvent): number => timeOf(lastTimestamp) ?? 0
+  const latest = new Map<string, Warning>()
+  for (const {reason = '', message: text = '', lastTimestamp} of (events ?? []).toSorted(
+    (a, b) => seenAt(a) - seenAt(b)
+  )) {
+    const message = text.replace(/^\(combined from similar events\): /, '')
+    // `Readiness probe failed` and `Liveness probe failed` share a reason, as do the mounts of two volumes.
+    latest.set(`${reason} ${message.split(':', 1).join()}`, {reason, message, lastTimestamp})
+  }
+  return [...latest].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, warning]) => warning)
 }

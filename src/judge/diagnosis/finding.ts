@@ -14,6 +14,10 @@ export interface Finding {
   /** `hopeless` ends the wait at once, `persistent` under `fail-fast`. `broken` is more than slow. */
   severity: 'hopeless' | 'persistent' | 'broken' | 'slow'
   nextStep: string
+  /** Said in place of a `nextStep` that needs the pod to exist. */
+  nextStepOnceGone?: string
+  /** Whether a container ran and then stopped. */
+  crash?: boolean
 }
 
 const SEVERITIES: Finding['severity'][] = ['hopeless', 'persistent', 'broken', 'slow']

@@ -1,8 +1,7 @@
 import type {Context} from '../context.js'
 import {conditionOf} from '../objects.js'
-import type {NewPods} from '../workloads/kind.js'
 import {containersOf, isReady, type Pod} from '../workloads/pod.js'
-import {containerFindings} from './containers.js'
+import {containerFindings, SETTING_UP} from './containers.js'
 import {warningsAbout} from './events.js'
 import type {Finding} from './finding.js'
 
@@ -24,35 +23,43 @@ const WARNING_WORDS: Record<string, {brief: string; nextStep: string}> = {
 /** Why a pod is not ready, as far as its status and its events tell. */
 export function podFindings(pod: Pod, context: Context): Finding[] {
   if (isReady(pod) || pod.status?.phase === 'Succeeded') return []
-  const scheduled = conditionOf(pod, 'PodScheduled')
-  if (scheduled?.status === 'False') {
-    const nextStep = "Make room, or relax the pod's requests and placement rules."
-    return [
-      slow(pod, scheduled.reason ?? 'Unschedulable', scheduled.message ?? '', {brief: 'cannot be scheduled', nextStep})
-    ]
-  }
+  const held = unscheduled(pod) ?? heldBack(pod)
+  if (held) return [held]
 
-  const fromContainers = containerFindings(pod, context)
   // Once a container has been tried, what held the pod up before is over; only its probes can still tell why.
-  const pastSetUp = containersOf(pod).some(
-    ({state}) => !['ContainerCreating', 'PodInitializing'].includes(state?.waiting?.reason ?? '')
-  )
-  const fromEvents = warningsAbout('Pod', pod, context)
-    .filter(({reason = ''}) => (pastSetUp ? reason === 'Unhealthy' : !ECHOED_WARNINGS.includes(reason)))
-    .map(({reason = '', message = ''}) =>
+  const pastSetUp = containersOf(pod).some(({state}) => !SETTING_UP.includes(state?.waiting?.reason ?? ''))
+  const warnings = warningsAbout('Pod', pod, context)
+  const fromEvents = warnings
+    .filter(({reason}) => (pastSetUp ? reason === 'Unhealthy' : !ECHOED_WARNINGS.includes(reason)))
+    .map(({reason, message}) =>
       slow(pod, reason, message, WARNING_WORDS[reason] ?? {brief: 'cannot start', nextStep: ''})
     )
-  const findings = [...fromContainers, ...fromEvents]
-  return findings.length > 0 ? findings : lostNode(pod)
+  return [...containerFindings(pod, warnings, context), ...fromEvents]
 }
 
-/** When a node stops reporting, its pods are marked unready and their containers stay as they were. */
-function lostNode(pod: Pod): Finding[] {
+function unscheduled(pod: Pod): Finding | undefined {
+  const {status, reason = 'Unschedulable', message} = conditionOf(pod, 'PodScheduled') ?? {}
+  if (status !== 'False') return undefined
+  const brief = 'cannot be scheduled'
+  const nextStep =
+    reason === 'SchedulingGated'
+      ? "Check the controller that is to lift the pod's scheduling gate."
+      : "Make room, or relax the pod's requests and placement rules."
+  return slow(pod, reason, message || brief, {brief, nextStep})
+}
+
+/** An unready pod of ready containers: it has a readiness gate, or its node has stopped reporting. */
+function heldBack(pod: Pod): Finding | undefined {
+  if (conditionOf(pod, 'ContainersReady')?.status !== 'True') return undefined
+  const {reason, message} = conditionOf(pod, 'Ready') ?? {}
+  if (reason === 'ReadinessGatesNotReady') {
+    const brief = 'waits for a readiness gate'
+    return slow(pod, reason, message || brief, {brief, nextStep: 'Check the controller that is to open the gate.'})
+  }
   const node = pod.spec?.nodeName
-  const containersReady = conditionOf(pod, 'ContainersReady')?.status === 'True'
-  if (!node || !containersReady || conditionOf(pod, 'Ready')?.reason === 'ReadinessGatesNotReady') return []
+  if (!node) return undefined
   const brief = `is not ready on node ${node}, although its containers were`
-  return [slow(pod, 'NodeNotReady', brief, {brief, nextStep: `Check the node with \`kubectl describe node ${node}\`.`})]
+  return slow(pod, 'NodeNotReady', brief, {brief, nextStep: `Check the node with \`kubectl describe node ${node}\`.`})
 }
 
 function slow(pod: Pod, reason: string, message: string, words: Pick<Finding, 'brief' | 'nextStep'>): Finding {
@@ -63,21 +70,4 @@ function slow(pod: Pod, reason: string, message: string, words: Pick<Finding, 'b
 
 function withoutAddresses(message: string): string {
   return message.replace(/\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\[[\da-f:]+\](?::\d+)?/g, '')
-}
-
-/** Why pods are not even created: quota, admission, a missing ServiceAccount. */
-export function creationFindings({owner}: NewPods, context: Context): Finding[] {
-  return warningsAbout(owner.kind, owner.object, context)
-    .filter(({reason}) => reason === 'FailedCreate')
-    .map(({message = ''}) => ({
-      sameAs: 'FailedCreate',
-      reason: 'FailedCreate',
-      brief: 'pods cannot be created',
-      // Every try names another pod that never came to be.
-      message: message.replace(/^Error creating: pods "[^"]*" is /, 'a pod is '),
-      container: '',
-      pod: '',
-      severity: 'slow',
-      nextStep: 'Mend what refuses the pods: a quota, an admission policy or a missing ServiceAccount.'
-    }))
 }

@@ -1,8 +1,8 @@
 import type {KubeObject, Resource} from '../../model/kubernetes.js'
 import {count} from '../../model/words.js'
-import {namespaceOf} from '../context.js'
-import {generationIsObserved, hasOwnerOfKind, isOwnedBy, pick, trimMetadata} from '../objects.js'
+import {generationIsObserved, hasOwnerOfKind, pick, trimMetadata} from '../objects.js'
 import {needsPerson, progressing, rolledOut, specNotSeen, type WorkloadJudgement, type WorkloadKind} from './kind.js'
+import {listOwned} from './owned.js'
 import {narrowingLabel, type LabelSelector, type PodTemplate} from './pod-template.js'
 
 export interface DaemonSet extends KubeObject {
@@ -36,7 +36,7 @@ export const daemonSet: WorkloadKind<DaemonSet> = {
     group: 'apps',
     plural: 'daemonsets',
     versions: ['v1'],
-    trim: ({metadata, spec, status}) => ({
+    trim: ({metadata, spec = {}, status}) => ({
       metadata: trimMetadata(metadata),
       spec: pick(spec, 'selector', 'template', 'updateStrategy'),
       status
@@ -52,8 +52,8 @@ export const daemonSet: WorkloadKind<DaemonSet> = {
   },
   newPods(set, {view}) {
     if (!generationIsObserved(set)) return undefined
-    const query = {resource: controllerRevisions, namespace: namespaceOf(set), label: narrowingLabel(set.spec.selector)}
-    const [newest] = view.list(query, revision => isOwnedBy(revision, set)).toSorted((a, b) => b.revision - a.revision)
+    const revisions = listOwned(controllerRevisions, set, narrowingLabel(set.spec.selector), view)
+    const [newest] = revisions.toSorted((a, b) => b.revision - a.revision)
     const value = newest?.metadata.labels?.[REVISION_LABEL]
     if (value === undefined) return undefined
     return {owner: {kind: 'DaemonSet', object: set}, label: {key: REVISION_LABEL, value}}

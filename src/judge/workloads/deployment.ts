@@ -29,7 +29,7 @@ export const deployment: WorkloadKind<Deployment> = {
     group: 'apps',
     plural: 'deployments',
     versions: ['v1'],
-    trim: ({metadata, spec, status}) => ({
+    trim: ({metadata, spec = {}, status}) => ({
       metadata: trimMetadata(metadata),
       spec: pick(spec, 'replicas', 'paused', 'selector', 'template'),
       status
@@ -68,25 +68,30 @@ function climb(object: Deployment, context: Context): WorkloadJudgement {
 
   const progress = conditionOf(object, 'Progressing')
   const completedOnce = progress?.reason === 'NewReplicaSetAvailable' && old === 0 && available > 0
-  if (completedOnce && namesCurrentSet(progress, object, context)) {
+  if (completedOnce && !refusalOf(object) && namesCurrentSet(progress, object, context)) {
     return rolledOut(`the rollout completed; ${available} of ${count(wanted, 'pod')} available now`)
   }
-  if (object.spec.paused) {
+  if (object.spec.paused && (old > 0 || updated === 0)) {
     const resume = `kubectl rollout resume deployment/${object.metadata.name} -n ${namespaceOf(object)}`
     return needsPerson(`paused with ${updated} of ${count(wanted, 'pod')} updated`, `Resume it with \`${resume}\`.`)
   }
 
   const missing = whatIsMissing(object)
   if (progress?.reason === 'ProgressDeadlineExceeded' && deadlineIsOurs(progress, object, context)) {
-    return failed(`ProgressDeadlineExceeded with ${missing}`)
+    return {...failed(`ProgressDeadlineExceeded with ${missing}`), failedAt: progress.lastUpdateTime}
   }
   return progressing(missing)
 }
 
+function refusalOf(object: Deployment): Condition | undefined {
+  const failure = conditionOf(object, 'ReplicaFailure')
+  return failure?.status === 'True' ? failure : undefined
+}
+
 function whatIsMissing(object: Deployment): string {
   const {wanted, updated, old, available} = countsOf(object)
-  const failure = conditionOf(object, 'ReplicaFailure')
-  const cause = failure?.status === 'True' ? ` (${causeOf(failure)})` : ''
+  const refusal = refusalOf(object)
+  const cause = refusal ? ` (${causeOf(refusal)})` : ''
   if (updated < wanted) return `${updated} of ${count(wanted, 'pod')} updated${cause}`
   if (old > 0) return `${count(old, 'old pod')} still to be replaced${cause}`
   return `${available} of ${count(wanted, 'new pod')} available${cause}`

@@ -9,13 +9,16 @@ export interface Job extends KubeObject {
   status?: {succeeded?: number; failed?: number; conditions?: Condition[]}
 }
 
+// These make Jobs as they go, and hand the release's labels on to them.
+const RUNNERS = ['CronJob', 'AnalysisRun', 'ScaledJob']
+
 export const job: WorkloadKind<Job> = {
   resource: {
     kind: 'Job',
     group: 'batch',
     plural: 'jobs',
     versions: ['v1'],
-    trim: ({metadata, spec, status}) => ({
+    trim: ({metadata, spec = {}, status}) => ({
       metadata: trimMetadata(metadata),
       spec: pick(spec, 'completions', 'suspend', 'selector'),
       status
@@ -29,8 +32,9 @@ export const job: WorkloadKind<Job> = {
       types.map(type => conditionOf(object, type)).find(condition => condition?.status === 'True')
 
     const failure = holds('Failed', 'FailureTarget')
-    if (failure) return failed(causeOf(failure) || 'failed')
+    if (failure) return {...failed(causeOf(failure) || 'failed'), failedAt: failure.lastTransitionTime}
     if (holds('Complete', 'SuccessCriteriaMet')) return rolledOut()
+    if (object.metadata.deletionTimestamp) return progressing('is being deleted')
     if (object.spec.suspend) return needsPerson('suspended', 'Set `spec.suspend` of the Job to false.')
     const {succeeded = 0, failed: retries = 0} = object.status ?? {}
     const retried = retries > 0 ? `, after ${count(retries, 'failed pod')}` : ''
@@ -40,5 +44,5 @@ export const job: WorkloadKind<Job> = {
     const label = narrowingLabel(object.spec.selector)
     return label && {owner: {kind: 'Job', object}, label}
   },
-  ignores: object => hasOwnerOfKind(object, 'CronJob') || hasOwnerOfKind(object, 'AnalysisRun')
+  ignores: object => RUNNERS.some(kind => hasOwnerOfKind(object, kind))
 }

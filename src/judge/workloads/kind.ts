@@ -3,7 +3,10 @@ import type {KubeObject, Resource} from '../../model/kubernetes.js'
 import type {Context} from '../context.js'
 
 export type WorkloadJudgement = Pick<WorkloadReport, 'state' | 'message'> &
-  Partial<Pick<WorkloadReport, 'note' | 'nextStep' | 'replicas' | 'progressive' | 'canary' | 'experiment'>>
+  Partial<Pick<WorkloadReport, 'note' | 'nextStep' | 'replicas' | 'progressive' | 'canary' | 'experiment'>> & {
+    /** When it failed, where the cluster tells. A failure from before the release is not held against it at once. */
+    failedAt?: string
+  }
 
 /** How to tell the pods of a workload's newest revision from all others. */
 export interface NewPods {
@@ -21,7 +24,7 @@ export interface WorkloadKind<T extends KubeObject = KubeObject> {
   essential: boolean
   /** The other kinds that its judge reads, for the generated RBAC rules. */
   alsoReads?: readonly Resource[]
-  /** Deletion is checked before this is called. */
+  /** Deletion is checked before this is called, unless the kind is `transient`. */
   judge(object: T, context: Context): WorkloadJudgement
   /** Undefined while the newest revision is not known. It may throw Unavailable. */
   newPods?(object: T, context: Context): NewPods | undefined

@@ -1,8 +1,8 @@
 import type {Condition, KubeObject, Resource} from '../../model/kubernetes.js'
-import {namespaceOf} from '../context.js'
-import {conditionOf, isOwnedBy, pick, trimMetadata} from '../objects.js'
+import {conditionOf, pick, trimMetadata} from '../objects.js'
 import type {View} from '../view.js'
 import type {NewPods} from './kind.js'
+import {listOwned} from './owned.js'
 
 export interface Termination {
   exitCode?: number
@@ -61,11 +61,11 @@ export function containersOf({status}: Pod): ContainerStatus[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])]
 }
 
-/** The live pods of the newest revision, by name. Evicted leftovers have been replaced and say nothing. */
+/** The pods of the newest revision, by name. One that has ended was replaced and says nothing, unless it is a Job's. */
 export function listNewPods({owner, label}: NewPods, view: View): Pod[] {
-  const isLive = (pod: Pod): boolean => !pod.metadata.deletionTimestamp && pod.status?.reason !== 'Evicted'
-  return view
-    .list({resource: pods, namespace: namespaceOf(owner.object), label}, pod => isOwnedBy(pod, owner.object))
-    .filter(isLive)
+  const isLeftover = ({status: {phase = '', reason} = {}}: Pod): boolean =>
+    reason === 'Evicted' || (owner.kind !== 'Job' && ['Failed', 'Succeeded'].includes(phase))
+  return listOwned(pods, owner.object, label, view)
+    .filter(pod => !pod.metadata.deletionTimestamp && !isLeftover(pod))
     .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1))
 }

@@ -1,6 +1,7 @@
 import type {KubeObject, Resource} from '../../model/kubernetes.js'
-import {namespaceOf, type Context} from '../context.js'
-import {isOwnedBy, pick, trimMetadata} from '../objects.js'
+import type {Context} from '../context.js'
+import {pick, trimMetadata} from '../objects.js'
+import {listOwned} from './owned.js'
 import {narrowingLabel, type LabelSelector} from './pod-template.js'
 
 export interface ReplicaSet extends KubeObject {
@@ -26,6 +27,5 @@ export function newestReplicaSet(
   {view}: Context
 ): ReplicaSet | undefined {
   const revision = (set: ReplicaSet): number => Number(set.metadata.annotations?.[revisionAnnotation] ?? 0)
-  const query = {resource: replicaSets, namespace: namespaceOf(owner), label: narrowingLabel(selector)}
-  return view.list(query, set => isOwnedBy(set, owner)).toSorted((a, b) => revision(b) - revision(a))[0]
+  return listOwned(replicaSets, owner, narrowingLabel(selector), view).toSorted((a, b) => revision(b) - revision(a))[0]
 }

@@ -1,8 +1,9 @@
 import type {KubeObject} from '../../model/kubernetes.js'
 import {count, describe} from '../../model/words.js'
 import {namespaceOf, optional, type Context} from '../context.js'
-import {generationIsObserved, isOwnedBy, pick, refOf, trimMetadata} from '../objects.js'
+import {generationIsObserved, pick, refOf, trimMetadata} from '../objects.js'
 import {needsPerson, progressing, rolledOut, specNotSeen, type WorkloadJudgement, type WorkloadKind} from './kind.js'
+import {listOwned} from './owned.js'
 import {narrowingLabel, type LabelSelector} from './pod-template.js'
 import {isReady, pods, PODS_UNEXPLAINED} from './pod.js'
 
@@ -34,7 +35,7 @@ export const statefulSet: WorkloadKind<StatefulSet> = {
     group: 'apps',
     plural: 'statefulsets',
     versions: ['v1'],
-    trim: ({metadata, spec, status}) => ({
+    trim: ({metadata, spec = {}, status}) => ({
       metadata: trimMetadata(metadata),
       spec: pick(spec, 'replicas', 'minReadySeconds', 'podManagementPolicy', 'selector', 'updateStrategy'),
       status
@@ -42,6 +43,7 @@ export const statefulSet: WorkloadKind<StatefulSet> = {
   },
   shortNames: ['sts'],
   essential: true,
+  alsoReads: [pods],
   judge(set, context) {
     if (!generationIsObserved(set)) return specNotSeen()
     const {wanted, total, updated, ready} = countsOf(set)
@@ -85,8 +87,11 @@ function climb(set: StatefulSet, context: Context): WorkloadJudgement {
       `If it does not recover, replace it with \`${remove}\`.`
     )
   }
-  if (total > wanted) return progressing(`${count(total - wanted, 'surplus pod')} still to be removed`)
-  if (ready < wanted) return progressing(`${ready} of ${count(wanted, 'pod')} ready`)
+  // Old pods beyond the wanted number still serve, and are counted as ready.
+  if (total > Math.max(wanted, updated))
+    return progressing(`${count(total - wanted, 'surplus pod')} still to be removed`)
+  const expected = Math.max(wanted, total)
+  if (wanted > 0 && ready < expected) return progressing(`${ready} of ${count(expected, 'pod')} ready`)
   if (updated < wanted) {
     const note = `partition ${partition} keeps ${count(wanted - updated, 'pod')} on the old revision`
     context.remarks.warn(`${describe(refOf(statefulSet.resource, set))}: ${note}`)
@@ -99,9 +104,8 @@ function climb(set: StatefulSet, context: Context): WorkloadJudgement {
 function brokenOldPod(set: StatefulSet, context: Context): string | undefined {
   const {wanted, ready} = countsOf(set)
   if (ready >= wanted || set.spec.podManagementPolicy === 'Parallel') return undefined
-  const query = {resource: pods, namespace: namespaceOf(set), label: narrowingLabel(set.spec.selector)}
-  const own = optional(context, PODS_UNEXPLAINED, () => context.view.list(query, pod => isOwnedBy(pod, set)))
-  return own?.find(
+  const label = narrowingLabel(set.spec.selector)
+  return optional(context, PODS_UNEXPLAINED, () => listOwned(pods, set, label, context.view))?.find(
     pod =>
       pod.metadata.labels?.[REVISION_LABEL] !== set.status?.updateRevision &&
       !pod.metadata.deletionTimestamp &&
