@@ -124,6 +124,12 @@ describe('refusals', () => {
     }
   )
 
+  test('a deployer kind that is served in no readable version is bad usage at once', async () => {
+    const {rig} = done(fluxKinds().map(kind => (kind.kind === 'HelmRelease' ? {...kind, versions: ['v9']} : kind)))
+    const result = await rig.start().end()
+    expect(result).toMatchObject({verdict: 'usage', afterMs: 0, reason: expect.stringContaining('only as v9')})
+  })
+
   test('a 403 that passes during the confirmation is no verdict, and one that stays is', async () => {
     for (const [times, verdict] of [[3, 'rolled_out'] as const, [Infinity, 'usage'] as const]) {
       const {rig, rest} = waiting()

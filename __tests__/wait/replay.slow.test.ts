@@ -3,11 +3,13 @@ import {expect, test} from '@jest/globals'
 import {SCENARIOS} from '../scenarios/cases/index.js'
 import {RACES} from '../scenarios/faults-races.js'
 import {PROGRESSIVE_SCENARIOS} from '../scenarios/progressive.js'
+import {WORKLOAD_SCENARIOS} from '../scenarios/workloads-scenarios.js'
 import {Timeline} from './replay.js'
 
 const LISTS = {
   SCENARIOS,
-  PROGRESSIVE_SCENARIOS
+  PROGRESSIVE_SCENARIOS,
+  WORKLOAD_SCENARIOS
 }
 
 const RUNS = Number(process.env.REPLAY_RUNS ?? 400)

@@ -109,6 +109,8 @@ describe('a shelf', () => {
     expect(thrownBy(failed(empty(), 'unreachable'))).toMatchObject({why: 'unreachable'})
     expect(failed(stocked(), 'unreachable')()).toHaveLength(3)
     expect(thrownBy(failed(stocked(), 'forbidden'))).toMatchObject({why: 'forbidden'})
+    const far = new Shelf({via: [{namespace: 'a', name: 'b', keys: [], context: ''}], resource: DEPLOYMENTS})
+    expect(thrownBy(failed(far, 'refused'))).toMatchObject({why: 'refused'})
     expect(thrownBy(failed(stocked(), 'unauthorized'))).toMatchObject({verdict: 'auth_required'})
   })
 })

@@ -90,6 +90,8 @@ export class Shelf {
     const {trouble, scope} = this
     if (!trouble) return new Unavailable('loading', `no answer yet to a read of ${scope.resource.plural}`)
     if (trouble.failure === 'unauthorized') return new VerdictError('auth_required', trouble.message)
-    return new Unavailable(trouble.failure, trouble.message)
+    // Only a workload cluster may go unverified. A kind that the installation serves in no readable version is `usage`.
+    const unreadable = trouble.failure === 'refused' && scope.via.length === 0
+    return new Unavailable(unreadable ? 'forbidden' : trouble.failure, trouble.message)
   }
 }
