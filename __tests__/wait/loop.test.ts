@@ -9,13 +9,16 @@ import {done, elsewhere, LOST, on, status, STUCK, waiting} from './situations.js
 
 describe('in fair weather', () => {
   test.each([
-    ['Flux alone: discovery, deployers, workloads, confirmation', fluxKinds(), 4],
-    ['Rollouts and Canaries, which may drive a workload', undefined, 5]
-  ])('a finished rollout takes few round trips with %s', async (_name, crds, trips) => {
-    const {rig} = done(crds)
-    rig.network.weather = () => ({upMs: 50, downMs: 50})
-    expect(await rig.start().end()).toMatchObject({verdict: 'rolled_out', afterMs: trips * 100})
-  })
+    ['Flux alone', fluxKinds()],
+    ['every kind installed', undefined]
+  ])(
+    'with %s a finished rollout takes four round trips: discovery, deployers, workloads, confirmation',
+    async (_name, crds) => {
+      const {rig} = done(crds)
+      rig.network.weather = () => ({upMs: 50, downMs: 50})
+      expect(await rig.start().end()).toMatchObject({verdict: 'rolled_out', afterMs: 400})
+    }
+  )
 
   test('a quiet wait only renews its watches, and tells where it stands once', async () => {
     const {rig} = waiting()

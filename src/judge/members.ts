@@ -6,7 +6,7 @@ import type {Contents} from './deployers/kind.js'
 import {ALL_KINDS, isDeployer, isTransient, type Kind, type Member} from './kinds.js'
 import {refOf, timeOf} from './objects.js'
 import {unverified} from './remarks.js'
-import {mapTogether, Unavailable, unlessForbidden, type Index} from './view.js'
+import {attempt, mapTogether, Unavailable, unlessForbidden, type Index} from './view.js'
 import {WORKLOAD_KINDS} from './workloads/table.js'
 
 export interface Members {
@@ -28,6 +28,11 @@ const DRIVERS = WORKLOAD_KINDS.filter(kind => kind.replaces !== undefined).map(k
 
 /** The workloads and nested deployers among a deployer's contents, in a stable order. Throws Unavailable. */
 export function findMembers(contents: Contents, context: Context): Members {
+  // Most workloads are in the release's namespace, so what may drive them is asked for in the same round trip.
+  const namespace = contents.release?.namespace
+  for (const {kind, index} of namespace ? DRIVERS : []) {
+    attempt(() => context.view.list({resource: kind.resource, namespace, filed: {index, key: ''}}))
+  }
   const byKind = mapTogether(ALL_KINDS, kind => findOfKind(kind, contents, context))
   return {
     present: withReplacements(

@@ -16,7 +16,7 @@ type Via = readonly KubeconfigSecret[]
 interface Link {
   cluster: Cluster
   openedAt: number
-  /** Aborts when the kubeconfig is given up. The installation's never is. */
+  /** Aborts, with the ClusterError that is to blame, when the kubeconfig is given up. The installation's never is. */
   retired: AbortController
 }
 
@@ -76,7 +76,7 @@ export class Clusters {
     try {
       return await this.use(via.slice(0, -1), this.signal, async (near, {retired}) => {
         const link = this.linkTo(await near.remote(secret, this.signal))
-        const release = onAbort(retired.signal, () => link.retired.abort())
+        const release = onAbort(retired.signal, () => link.retired.abort(retired.signal.reason))
         onAbort(link.retired.signal, () => {
           release()
           forget()
@@ -97,11 +97,11 @@ export class Clusters {
   /** A workload cluster's credentials are its controller's, which renews them: a refusal only means "not yet". */
   private blame(via: Via, link: Link, error: ClusterError): ClusterError {
     if (via.length === 0) return error
-    const refused = error.failure === 'unauthorized'
-    if (refused || (error.failure === 'unreachable' && this.clock.now() - link.openedAt > TRUSTED_MS)) {
-      link.retired.abort()
-    }
-    return about(via, refused ? new ClusterError('unreachable', error.message) : error)
+    const {retired, openedAt} = link
+    if (error.failure === 'unauthorized') retired.abort(new ClusterError('unreachable', error.message))
+    else if (error.failure === 'unreachable' && this.clock.now() - openedAt > TRUSTED_MS) retired.abort(error)
+    // Closing the connections cuts the other requests, whose own errors would hide the cause.
+    return about(via, retired.signal.aborted ? asClusterError(retired.signal.reason) : error)
   }
 }
 
