@@ -118,12 +118,12 @@ export const WORKLOAD_CLUSTERS = [
     expect(result.document.deployments[0].workloads).toMatchObject([{ready: true}])
   }),
 
-  tale('a Secret that it may not read is never passed over in silence', async world => {
+  tale('a Secret that it may not read is a setup error that names the permission', async world => {
     const {start} = await deployElsewhere(world, world.production.context)
     const kubeconfig = await world.staging.backend.kubeconfig([{verbs: ['list', 'watch']}])
-    const result = await start({kubeconfig, strict: 'true', ...NO_FOLLOW}).finished
-    expect(result.exitCode).toBe(1)
-    expect(result.log).toMatch(/get secrets/)
+    const result = await start({kubeconfig}).finished
+    expectEnding(result, 'usage')
+    expect(result.outputs.reason).toContain('cannot get secrets')
   }),
 
   tale('without remote-clusters the workloads are unverified, which strict refuses', async world => {
