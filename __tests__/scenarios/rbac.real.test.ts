@@ -1,19 +1,22 @@
 // The shipped roles, bound to a ServiceAccount as docs/permissions.md describes.
 import {once} from 'node:events'
+import {readFileSync, symlinkSync} from 'node:fs'
 import {createServer} from 'node:https'
 import type {AddressInfo} from 'node:net'
-import {join} from 'node:path'
+import {dirname, join} from 'node:path'
 import {afterAll, beforeAll, expect, test} from '@jest/globals'
 import {describeWithTools} from '../lab/describe-with-tools.js'
 import {ALL_CUSTOM_KINDS} from '../lab/kinds.js'
 import {kubeconfigText} from '../lab/kubeconfig.js'
 import {REPOSITORY_ROOT} from '../lab/paths.js'
+import {runProcess} from '../lab/processes.js'
 import {CONTROL_PLANE_TOOLS, START_TIMEOUT_MS, startControlPlane, type ControlPlane} from '../lab/real/control-plane.js'
 import {RestClient} from '../lab/rest-client.js'
 import type {Played} from '../lab/scenario/play.js'
 import {RealBackend} from '../lab/scenario/real-backend.js'
 import type {Scenario} from '../lab/scenario/scenario.js'
 import {SCENARIO_TIMEOUT_MS, verify} from '../lab/scenario/verify.js'
+import {tool} from '../lab/tools.js'
 import {PERMISSIONS} from './cases/permissions.js'
 import {failedHook, POD_LOG, TROUBLE_SCENARIOS, verifyPodLog} from './diagnosis-scenarios.js'
 import {FLAGGER_SCENARIOS} from './progressive-flagger.js'
@@ -89,6 +92,17 @@ function expectNoWarning({result}: Played): void {
   expect(result.log).not.toMatch(/^::warning/m)
 }
 
+/** Runs the page's first commands, which make HOME and the ClusterRole. Returns the kubeconfig that they write. */
+async function followTheDocs({folder, env}: ControlPlane): Promise<string> {
+  const [, commands] = /```sh\n([^]*?)```/.exec(readFileSync(join(REPOSITORY_ROOT, 'docs', 'permissions.md'), 'utf8'))!
+  symlinkSync(join(REPOSITORY_ROOT, 'rbac'), join(folder, 'rbac'))
+  await runProcess('sh', ['-ec', commands], {
+    cwd: folder,
+    env: {...env, PATH: `${dirname(tool('kubectl'))}:${env.PATH}`}
+  })
+  return readFileSync(join(folder, 'ci.kubeconfig'), 'utf8')
+}
+
 /** The API server fetches a log from the kubelet of the pod's node. */
 async function serveLogs({api, authority}: ControlPlane) {
   const server = createServer(await authority.server(['127.0.0.1']), (request, response) => {
@@ -105,15 +119,13 @@ async function serveLogs({api, authority}: ControlPlane) {
 
 describeWithTools(CONTROL_PLANE_TOOLS, 'the shipped roles on a real API server', () => {
   let plane: ControlPlane
+  let documented: string
   let everywhere: Account
   let namespaced: Account
   beforeAll(async () => {
     plane = await startControlPlane({crds: ALL_CUSTOM_KINDS})
-    await plane.kubectl('create', 'namespace', HOME)
-    await plane.kubectl(
-      'apply',
-      ...['cluster-role', 'reconcile', 'pod-log-lines'].flatMap(name => ['-f', shipped(name)])
-    )
+    documented = await followTheDocs(plane)
+    await plane.kubectl('apply', ...['reconcile', 'pod-log-lines'].flatMap(name => ['-f', shipped(name)]))
     everywhere = await new Account(plane, 'everywhere').create('rollout-wait')
     namespaced = await new Account(plane, 'namespaced', true).create()
   }, START_TIMEOUT_MS)
@@ -129,6 +141,10 @@ describeWithTools(CONTROL_PLANE_TOOLS, 'the shipped roles on a real API server',
       expectNoWarning(await verify(withNamespaces(scenario), namespaced))
     )
   }
+
+  proof('the documented commands make a kubeconfig that is enough', async () =>
+    expectNoWarning(await verify(metaChart, new RealBackend(plane), {rewriteKubeconfig: () => documented}))
+  )
 
   proof('reconcile.yaml is enough to ask Flux', async () => {
     const account = await new Account(plane, 'reconciling').create('rollout-wait', 'rollout-wait-reconcile')

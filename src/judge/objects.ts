@@ -5,9 +5,9 @@ export function conditionOf(object: {status?: {conditions?: Condition[]}}, type:
   return object.status?.conditions?.find(condition => condition.type === type)
 }
 
-/** `Reason: message`, or whichever of the two there is. */
+/** `Reason: message`, or whichever of the two there is, on one line: Helm gives each unready object its own. */
 export function causeOf(condition: Pick<Condition, 'reason' | 'message'> | undefined): string {
-  return [condition?.reason, condition?.message].filter(Boolean).join(': ')
+  return [condition?.reason, condition?.message].filter(Boolean).join(': ').trim().replace(/\n\s*/g, '; ')
 }
 
 export function refOf(resource: Pick<Resource, 'kind'>, {metadata}: KubeObject): ObjectRef {
@@ -24,10 +24,10 @@ export function timeOf(timestamp: string | undefined): number | undefined {
   return Number.isNaN(time) ? undefined : time
 }
 
-/** A copy with only these keys, for a resource's `trim`. */
-export function pick<T extends object, K extends keyof T>(source: T, ...keys: K[]): Pick<T, K> {
+/** A copy with only these keys, for a resource's `trim`. Empty when the object lacks the part altogether. */
+export function pick<T extends object, K extends keyof T>(source: T | undefined, ...keys: K[]): Pick<T, K> {
   const picked: Partial<T> = {}
-  for (const key of keys) if (source[key] !== undefined) picked[key] = source[key]
+  for (const key of keys) if (source?.[key] !== undefined) picked[key] = source[key]
   return picked as Pick<T, K>
 }
 

@@ -27,12 +27,12 @@ export function requireNewPods(kind: WorkloadKind, object: KubeObject, purpose: 
 }
 
 export function noteCrashes(workload: KubeObject, findings: readonly Finding[], view: View): void {
-  if (findings.some(({crash}) => crash)) view.remember(`crash of ${uidOf(workload)}`, view.now)
+  if (findings.some(({crash}) => crash)) view.remember(crashOf(workload), view.now)
 }
 
 /** Whether a workload that looks rolled out was seen crashing, and has only just come up. */
 export function isRecovering(workload: KubeObject, view: View): boolean {
-  const crash = `crash of ${uidOf(workload)}`
+  const crash = crashOf(workload)
   return view.remembers(crash) && !view.heldFor(`up since ${crash} at ${String(view.recall(crash))}`, RECOVERY_MS)
 }
 
@@ -53,6 +53,10 @@ export function watchRestarts(kind: WorkloadKind, object: KubeObject, context: C
       )
     }
   }
+}
+
+function crashOf(workload: KubeObject): string {
+  return `crash of ${uidOf(workload)} at ${workload.metadata.generation ?? 0}`
 }
 
 function uidOf({metadata}: KubeObject): string {

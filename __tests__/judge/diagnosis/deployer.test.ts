@@ -82,6 +82,12 @@ describe.each([
   })
 })
 
+test("Helm's failure of several lines is said in one", () => {
+  const {given, story} = upgrade('is waiting')
+  const {reason} = new Waiting([...given, ...story.play(fail('a is not ready\nb is not ready\n'), stall())]).see()
+  expect(reason).toMatch(/a is not ready; b is not ready$/)
+})
+
 test('a hook that Helm names in its failure is explained, however old it is', () => {
   const {given, release, story} = upgrade('is waiting')
   const hook = hookJob(release, {since: Date.now() - MINUTE})

@@ -36,7 +36,7 @@ export const daemonSet: WorkloadKind<DaemonSet> = {
     group: 'apps',
     plural: 'daemonsets',
     versions: ['v1'],
-    trim: ({metadata, spec = {}, status}) => ({
+    trim: ({metadata, spec, status}) => ({
       metadata: trimMetadata(metadata),
       spec: pick(spec, 'selector', 'template', 'updateStrategy'),
       status

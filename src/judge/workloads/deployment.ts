@@ -29,7 +29,7 @@ export const deployment: WorkloadKind<Deployment> = {
     group: 'apps',
     plural: 'deployments',
     versions: ['v1'],
-    trim: ({metadata, spec = {}, status}) => ({
+    trim: ({metadata, spec, status}) => ({
       metadata: trimMetadata(metadata),
       spec: pick(spec, 'replicas', 'paused', 'selector', 'template'),
       status

@@ -18,7 +18,7 @@ export const job: WorkloadKind<Job> = {
     group: 'batch',
     plural: 'jobs',
     versions: ['v1'],
-    trim: ({metadata, spec = {}, status}) => ({
+    trim: ({metadata, spec, status}) => ({
       metadata: trimMetadata(metadata),
       spec: pick(spec, 'completions', 'suspend', 'selector'),
       status

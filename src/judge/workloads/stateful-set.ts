@@ -35,7 +35,7 @@ export const statefulSet: WorkloadKind<StatefulSet> = {
     group: 'apps',
     plural: 'statefulsets',
     versions: ['v1'],
-    trim: ({metadata, spec = {}, status}) => ({
+    trim: ({metadata, spec, status}) => ({
       metadata: trimMetadata(metadata),
       spec: pick(spec, 'replicas', 'minReadySeconds', 'podManagementPolicy', 'selector', 'updateStrategy'),
       status
