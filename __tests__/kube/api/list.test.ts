@@ -68,7 +68,9 @@ test('doubts the loss of a permission only while the server may be starting', as
   const {names, clock} = setUp({list: [page([]), new Error('refused'), failure(403)]})
   await names(DEPLOYMENTS, {namespace: 'web'})
   await expect(names(DEPLOYMENTS)).rejects.toMatchObject(failing('unreachable', 'refused'))
-  await expect(names(DEPLOYMENTS, {namespace: 'web'})).rejects.toMatchObject(failing('unreachable', 'may still be starting'))
+  await expect(names(DEPLOYMENTS, {namespace: 'web'})).rejects.toMatchObject(
+    failing('unreachable', 'may still be starting')
+  )
   await expect(names(DEPLOYMENTS, {namespace: 'other'})).rejects.toMatchObject({failure: 'forbidden'})
   await clock.advance(30_000)
   await expect(names(DEPLOYMENTS, {namespace: 'web'})).rejects.toMatchObject({failure: 'forbidden'})
