@@ -5,10 +5,18 @@ kind: ClusterRole
 metadata:
   name: rollout-wait-reconcile
 rules:
+  - apiGroups: [argoproj.io]
+    verbs: [patch]
+    resources:
+      - applications
   - apiGroups: [helm.toolkit.fluxcd.io]
     verbs: [patch]
     resources:
       - helmreleases
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    verbs: [patch]
+    resources:
+      - kustomizations
   - apiGroups: [source.toolkit.fluxcd.io]
     verbs: [patch]
     resources:

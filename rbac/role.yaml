@@ -28,6 +28,7 @@ rules:
     verbs: [list, watch]
     resources:
       - analysisruns
+      - applications
       - experiments
       - rollouts
   - apiGroups: [batch]
@@ -42,6 +43,10 @@ rules:
     verbs: [list, watch]
     resources:
       - helmreleases
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    verbs: [list, watch]
+    resources:
+      - kustomizations
   - apiGroups: [source.toolkit.fluxcd.io]
     verbs: [list, watch]
     resources:
