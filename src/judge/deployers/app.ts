@@ -2,6 +2,8 @@ import type {KubeObject, Resource} from '../../model/kubernetes.js'
 import {bareVersion, sameVersion} from '../../versions/version.js'
 import {namespaceOf, type Context} from '../context.js'
 import {causeOf, pick, timeOf, trimMetadata} from '../objects.js'
+import type {Index} from '../view.js'
+import type {View} from '../view.js'
 import {DEPLOYED, deploying, fetching, type Contents, type DeployerKind, type Standing} from './kind.js'
 import {pinnedElsewhere} from './selector.js'
 
@@ -19,6 +21,9 @@ export interface App extends KubeObject {
   status?: {version?: string; release?: {status?: string; reason?: string; lastDeployed?: string}}
 }
 
+// The schema lets an App go without a spec.
+const UNSET = {name: '', namespace: '', version: '', catalog: ''}
+
 const apps: Resource<App> = {
   kind: 'App',
   group: 'application.giantswarm.io',
@@ -26,9 +31,15 @@ const apps: Resource<App> = {
   versions: ['v1alpha1'],
   trim: ({metadata, spec, status}) => ({
     metadata: trimMetadata(metadata),
-    spec: pick(spec, 'name', 'namespace', 'version', 'catalog', 'kubeConfig'),
+    spec: pick({...UNSET, ...spec}, 'name', 'namespace', 'version', 'catalog', 'kubeConfig'),
     status
   })
+}
+
+const byRelease: Index = {
+  keysOf: ({metadata: {annotations = {}}}) => [
+    `${annotations['meta.helm.sh/release-namespace'] ?? ''}/${annotations['meta.helm.sh/release-name'] ?? ''}`
+  ]
 }
 
 const PAUSE_ANNOTATIONS = [
@@ -40,7 +51,16 @@ const PAUSE_ANNOTATIONS = [
 // Usual just after a release, until the catalog has the chart.
 const NOT_FETCHED = ['chart-pull-failed', 'app-version-not-found', 'app-not-found', 'index-not-found', 'catalog-empty']
 // Helm stored no revision for these, so `status.version` does not say whose failure it is.
-const REJECTED = ['values-schema-violation', 'validation-failed', 'invalid-manifest', 'already-exists', 'not-installed']
+const REJECTED = [
+  'values-schema-violation',
+  'validation-failed',
+  'invalid-manifest',
+  'already-exists',
+  'not-installed',
+  'unknown-error'
+]
+// These heal when the missing object appears.
+const MISCONFIGURED = ['configmap-merge-failed', 'secret-merge-failed', 'resource-not-found']
 
 // How the status is written: https://github.com/giantswarm/app-operator/tree/9c3c30d/service/controller/app/resource
 export const app: DeployerKind<App> = {
@@ -78,11 +98,13 @@ function releaseStatus({status}: App): string {
 }
 
 function climb(object: App, version: string, {view}: Context): Standing {
-  const {metadata, spec, status} = object
+  const {spec, status} = object
   const state = releaseStatus(object)
   const reason = status?.release?.reason ?? ''
   const cause = causeOf({reason: state, message: reason})
   const isThisVersion = sameVersion(status?.version ?? '', version)
+  const wasUnrejected = hasBeenSeenUnrejected(object, view)
+  const hold = holdOn(object, view.now)
 
   if (!sameVersion(spec.version, version)) return pinnedElsewhere(bareVersion(spec.version), version)
   if (isThisVersion && state === 'deployed') return DEPLOYED
@@ -90,26 +112,41 @@ function climb(object: App, version: string, {view}: Context): Standing {
     const message = `the release of ${version} failed${reason && `: ${reason}`}`
     return {state: 'failed', message, nextStep: 'Mend the cause and release again.'}
   }
-  const hold = holdOn(object, view.now)
   if (hold) return {state: 'suspended', message: `is held by ${hold}`, nextStep: `Remove the annotation \`${hold}\`.`}
-
-  const wasClean = `no rejection of ${metadata.uid ?? ''} at ${metadata.generation ?? 0}`
   if (REJECTED.includes(state)) {
-    const attemptFailed = namesVersion(reason, version) || view.remembers(wasClean)
+    const attemptFailed = wasUnrejected || namesVersion(reason, version)
     const whose = attemptFailed ? `${version} was rejected` : 'its status, which may predate the change, is a rejection'
     return {...deploying(`${whose}: ${cause}`, 'Correct the values or the chart.'), attemptFailed}
   }
-  view.remember(wasClean)
-
   if (NOT_FETCHED.includes(state)) {
     return fetching(`cannot fetch the chart: ${cause}`, `Check that ${version} is in the catalog ${spec.catalog}.`)
   }
-  if (!state) return deploying('app-operator has not reported on it yet')
-  if (isThisVersion || !status?.version) return deploying(`the release is not deployed yet: ${cause}`)
-  const leftOver = state === 'deployed' ? '' : ` (${cause})`
-  return deploying(
-    `the operators have not applied ${version} yet; the status is of ${bareVersion(status.version)}${leftOver}`
-  )
+  if (MISCONFIGURED.includes(state)) {
+    return deploying(`its configuration is not usable: ${cause}`, 'Create or correct what the App refers to.')
+  }
+  if (state && (isThisVersion || !status?.version)) return deploying(`the release is not deployed yet: ${cause}`)
+  return awaitOperators(object, version, cause)
+}
+
+/** The status has no generation. A rejection belongs to the present spec if we saw that spec without it. */
+function hasBeenSeenUnrejected(object: App, view: View): boolean {
+  const fact = `no rejection of ${object.metadata.uid ?? ''} at ${object.metadata.generation ?? 0}`
+  const state = releaseStatus(object)
+  // app-operator's own statuses have no version, and merely hide what chart-operator last said.
+  if (!state || (object.status?.version && !REJECTED.includes(state))) view.remember(fact)
+  return view.remembers(fact)
+}
+
+function awaitOperators(object: App, version: string, cause: string): Standing {
+  const reported = bareVersion(object.status?.version ?? '')
+  const leftOver = cause && releaseStatus(object) !== 'deployed' ? ` (${cause})` : ''
+  const message = reported
+    ? `the operators have not applied ${version} yet; the status is of ${reported}${leftOver}`
+    : 'app-operator has not reported on it yet'
+  const dependencies = object.metadata.annotations?.['app-operator.giantswarm.io/depends-on']
+  return dependencies
+    ? deploying(`${message}; it depends on ${dependencies}`, 'Check that those Apps are deployed.')
+    : deploying(message, "If this lasts, check that an app-operator selects the App's labels and reaches its cluster.")
 }
 
 function namesVersion(text: string, version: string): boolean {
@@ -123,7 +160,11 @@ function holdOn(object: App, now: number): string | undefined {
   if (paused) return paused
 
   const appCordon = 'app-operator.giantswarm.io/cordon-until'
-  if (appCordon in annotations && (timeOf(annotations[appCordon]) ?? Infinity) > now) return appCordon
+  const isCordoned =
+    appCordon in annotations
+      ? (timeOf(annotations[appCordon]) ?? Infinity) > now
+      : ['cordoned', 'cordon-failed'].includes(releaseStatus(object))
+  if (isCordoned) return appCordon
   // chart-operator wants a reason as well, and never looks at the date. Set on the Chart, it shows only in the status.
   const chartCordon = 'chart-operator.giantswarm.io/cordon-until'
   const cordoned = chartCordon in annotations && 'chart-operator.giantswarm.io/cordon-reason' in annotations
@@ -132,7 +173,7 @@ function holdOn(object: App, now: number): string | undefined {
 
 function contentsOf(object: App, isThisVersion: boolean): Contents {
   const {spec, status} = object
-  const {inCluster = true, secret, context} = spec.kubeConfig ?? {}
+  const {secret, context, inCluster = !secret?.name} = spec.kubeConfig ?? {}
   const name = inCluster ? object.metadata.name : withoutClusterName(object)
   const applied = releaseStatus(object) === 'deployed' ? 'wanted' : 'applying'
   const kubeconfig = secret?.name
@@ -143,7 +184,8 @@ function contentsOf(object: App, isThisVersion: boolean): Contents {
       label: {key: 'app.kubernetes.io/managed-by', value: 'Helm'},
       owns: ({metadata: {annotations = {}}}) =>
         annotations['meta.helm.sh/release-name'] === name &&
-        annotations['meta.helm.sh/release-namespace'] === spec.namespace
+        annotations['meta.helm.sh/release-namespace'] === spec.namespace,
+      filed: {index: byRelease, key: `${spec.namespace}/${name}`}
     },
     inventory: [],
     release: {

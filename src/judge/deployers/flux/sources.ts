@@ -1,6 +1,8 @@
 import type {KubeObject, Resource} from '../../../model/kubernetes.js'
+import type {ObjectRef} from '../../../model/request.js'
 import {describe} from '../../../model/words.js'
-import {causeOf, conditionOf, pick, refOf, trimMetadata} from '../../objects.js'
+import {causeOf, conditionOf, generationIsObserved, pick, refOf, trimMetadata} from '../../objects.js'
+import type {View} from '../../view.js'
 import type {FluxReference, FluxStatus} from './common.js'
 
 /** Any kind of Flux's source group. Each uses some of these fields. */
@@ -17,7 +19,7 @@ export interface Source extends KubeObject {
     sourceRef?: FluxReference
   }
   status?: FluxStatus & {
-    artifact?: {revision?: string}
+    artifact?: {revision?: string; lastUpdateTime?: string}
     observedChartName?: string
     observedSourceArtifactRevision?: string
   }
@@ -35,7 +37,7 @@ function sourceKind(kind: string, plural: string): Resource<Source> {
       status: {
         ...pick(status, 'observedGeneration', 'observedChartName', 'observedSourceArtifactRevision'),
         conditions: status.conditions?.filter(({type}) => type === 'Ready'),
-        artifact: status.artifact && pick(status.artifact, 'revision')
+        artifact: status.artifact && pick(status.artifact, 'revision', 'lastUpdateTime')
       }
     })
   }
@@ -63,4 +65,32 @@ export function sourceTrouble(resource: Resource, source: Source): string {
 /** Whether Flux fetches this kind itself, and so heeds a request to look now. */
 export function isPolled(resource: Resource): boolean {
   return resource !== externalArtifacts
+}
+
+export interface Link {
+  resource: Resource<Source>
+  object: Source
+}
+
+export function readLink({kind, namespace, name}: ObjectRef, view: View): Link | undefined {
+  const resource = sourceResource(kind)
+  const object = resource && view.get(resource, namespace, name)
+  return resource && object && {resource, object}
+}
+
+export function nameOf({resource, object}: Link): string {
+  return describe(refOf(resource, object))
+}
+
+export function revisionOf(link: Link | undefined): string {
+  return link?.object.status?.artifact?.revision ?? ''
+}
+
+/** A source keeps its old artifact until it has fetched what its new spec asks for. */
+export function unfetchedSpec(link: Link): string {
+  const {spec, status} = link.object
+  const isBehind = status?.observedGeneration !== undefined && !generationIsObserved(link.object)
+  return isBehind && revisionOf(link) && !spec.suspend
+    ? `${nameOf(link)} has not fetched what its spec asks for yet`
+    : ''
 }

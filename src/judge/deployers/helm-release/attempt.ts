@@ -1,81 +1,64 @@
-import type {Condition} from '../../../model/kubernetes.js'
+// Whether a failed attempt is the end.
 import {count} from '../../../model/words.js'
-import {bareVersion, sameVersion} from '../../../versions/version.js'
+import {sameVersion} from '../../../versions/version.js'
 import {causeOf, conditionOf, refOf, timeOf} from '../../objects.js'
 import type {View} from '../../view.js'
-import {currentCondition, fluxCommand} from '../flux/common.js'
+import {fluxCommand} from '../flux/common.js'
 import {deploying, type Standing} from '../kind.js'
 import {retriedEnough} from '../retries.js'
-import {helmReleases, newestEntry, type ActionSpec, type HelmRelease} from './resource.js'
-
-const FAILED_ACTIONS = ['InstallFailed', 'UpgradeFailed', 'TestFailed']
-const REMEDIATIONS = ['RollbackSucceeded', 'RollbackFailed', 'UninstallSucceeded', 'UninstallFailed']
+import {helmReleases, type HelmRelease} from './resource.js'
+import {
+  activeAction,
+  attemptIsCurrent,
+  failedAction,
+  isReleasing,
+  lastFailure,
+  newestEntry,
+  runningVersion,
+  stallOf
+} from './status.js'
 
 // A controller flag can turn on endless retries with no sign in the spec. It shows one status write after the failure.
 const RETRY_ANNOUNCEMENT_MS = 2_000
 
-/** The Ready condition, if it is False because of a Helm action and not for want of a prerequisite. */
-export function failedAction(release: HelmRelease): Condition | undefined {
-  const ready = conditionOf(release, 'Ready')
-  const isAction = [...FAILED_ACTIONS, ...REMEDIATIONS].includes(ready?.reason ?? '')
-  return ready?.status === 'False' && isAction ? ready : undefined
-}
-
-/** Whether the controller's latest attempt was at this version and the present spec. */
-export function hasAttempted({metadata, status}: HelmRelease, version: string): boolean {
-  const generation = status?.lastAttemptedGeneration ?? status?.observedGeneration
-  return sameVersion(status?.lastAttemptedRevision ?? '', version) && generation === metadata.generation
-}
-
 /** Where a release stands whose attempt at this version has failed; undefined when none has. */
 export function failedAttempt(release: HelmRelease, version: string, view: View): Standing | undefined {
-  const failure = hasAttempted(release, version) ? failureOf(release) : undefined
-  if (!failure) return undefined
+  const failure = lastFailure(release)
+  const {lastAttemptedRevision = version, failures = 0} = release.status ?? {}
+  if (!failure || !attemptIsCurrent(release)) return undefined
+  if (!sameVersion(failure.version, version) || !sameVersion(lastAttemptedRevision, version)) return undefined
 
   const {uid = '', generation = 0} = release.metadata
-  const attempt = `${uid} ${generation} ${release.status?.lastAttemptedRevision ?? ''}`
-  const failures = release.status?.failures ?? 0
-  const longEnough = retriedEnough(view, attempt, failures, timeOf(failure.lastTransitionTime))
+  const attempt = `${uid} ${generation} ${lastAttemptedRevision}`
+  const longEnough = retriedEnough(view, attempt, failures, timeOf(failure.cause.lastTransitionTime))
+  const endless = isSetToRetryForEver(release, attempt, view)
   const what = `${version} failed${aftermath(release)}`
-  const cause = causeOf(failure)
-  const retry = `${fluxCommand('reconcile', refOf(helmReleases, release))} --reset`
-  const gaveUp = (message: string): Standing => ({
-    state: 'failed',
-    message,
-    nextStep: `Mend the cause and release again, or retry with \`${retry}\`.`
-  })
+  const cause = causeOf(failure.cause)
 
-  if (conditionOf(release, 'Stalled')?.status === 'True') return gaveUp(`${what}: ${cause}`)
-  if (failedAction(release)) {
-    if (hasGivenUp(release, attempt, view)) return gaveUp(`${what}: ${cause}`)
-    if (longEnough && retriesWithoutEnd(release)) {
-      return gaveUp(`${what} (${count(failures, 'failure')} in a row, and Flux would retry for ever): ${cause}`)
-    }
+  if (stallOf(release) || failedTestsForGood(release)) return failed(release, `${what}: ${cause}`)
+  if (failedAction(release) && !endless && isOutOfRetries(release, attempt, view)) {
+    return failed(release, `${what}: ${cause}`)
   }
-  const next = conditionOf(release, 'Ready')?.status === 'Unknown' ? 'Flux is trying again' : 'Flux has not given up'
-  return {...deploying(`${what}; ${next}: ${cause}`), attemptFailed: true}
+  if (failedAction(release) && longEnough && (endless || failsWithoutUsingRetries(release))) {
+    return failed(release, `${what} (${count(failures, 'failure')} in a row, and Flux would retry for ever): ${cause}`)
+  }
+  const next = isReleasing(release) ? 'Flux is trying again' : 'Flux has not given up'
+  const nextStep = 'Mend the cause and release again, unless a retry can succeed.'
+  return {...deploying(`${what}; ${next}: ${cause}`, nextStep), attemptFailed: true}
 }
 
-/** The condition that holds the cause. After a remediation, Ready only tells of that. */
-function failureOf(release: HelmRelease): Condition | undefined {
-  const ready = conditionOf(release, 'Ready')
-  const stalled = currentCondition(release, 'Stalled', 'True')
-  const result = ['Released', 'TestSuccess']
-    .map(type => conditionOf(release, type))
-    .find(condition => condition?.status === 'False' && FAILED_ACTIONS.includes(condition.reason ?? ''))
-  if (failedAction(release) || stalled) return result ?? failedAction(release) ?? stalled
-  // During an attempt those conditions still describe the one before; the counter is reset if that was another version's.
-  return ready?.status !== 'True' && (release.status?.failures ?? 0) > 0 ? result : undefined
+function failed(release: HelmRelease, message: string): Standing {
+  const retry = `${fluxCommand('reconcile', refOf(helmReleases, release))} --reset`
+  return {state: 'failed', message, nextStep: `Mend the cause and release again, or retry with \`${retry}\`.`}
 }
 
 function aftermath(release: HelmRelease): string {
-  const remediation = conditionOf(release, 'Remediated') ?? failedAction(release)
-  const newest = newestEntry(release)
-  switch (remediation?.reason) {
+  const newest = newestEntry(release)?.status
+  switch ((conditionOf(release, 'Remediated') ?? failedAction(release))?.reason) {
     case 'RollbackSucceeded':
-      return newest?.status === 'deployed' ? ` and was rolled back to ${bareVersion(newest.chartVersion ?? '')}` : ''
+      return newest === 'deployed' ? ` and was rolled back to ${runningVersion(release)}` : ''
     case 'UninstallSucceeded':
-      return newest?.status === 'uninstalled' ? ' and was uninstalled' : ''
+      return newest === 'uninstalled' ? ' and was uninstalled' : ''
     case 'RollbackFailed':
       return ', and so did the rollback'
     case 'UninstallFailed':
@@ -85,38 +68,37 @@ function aftermath(release: HelmRelease): string {
   }
 }
 
-function activeAction(release: HelmRelease): {spec: ActionSpec; counted: number} {
-  const {lastAttemptedReleaseAction: action, installFailures = 0, upgradeFailures = 0} = release.status ?? {}
-  const installing = action ? action === 'install' : installFailures > 0 && upgradeFailures === 0
-  return installing
-    ? {spec: release.spec.install ?? {}, counted: installFailures}
-    : {spec: release.spec.upgrade ?? {}, counted: upgradeFailures}
+/** With `ignoreTestFailures` alone, Flux neither remediates nor stalls. */
+function failedTestsForGood(release: HelmRelease): boolean {
+  return failedAction(release)?.reason === 'TestFailed' && !conditionOf(release, 'Reconciling')
 }
 
-function retriesWithoutEnd(release: HelmRelease): boolean {
-  const {spec, counted} = activeAction(release)
-  const failures = release.status?.failures ?? 0
-  const {installFailures = 0, upgradeFailures = 0} = release.status ?? {}
-  // What fails before Helm stores a revision, or in a remediation, uses up no retry.
-  const usesNoRetry = counted === 0 || failures - installFailures - upgradeFailures > 1
-  return usesNoRetry || isSetToRetryForEver(release, spec)
+function isSetToRetryForEver(release: HelmRelease, attempt: string, view: View): boolean {
+  const {strategy, remediation} = activeAction(release).spec
+  // The announcement is gone while the next run starts.
+  const announced = `retries announced ${attempt}`
+  if (/retrying after \d/i.test(conditionOf(release, 'Reconciling')?.message ?? '')) view.remember(announced)
+  return strategy?.name === 'RetryOnFailure' || (remediation?.retries ?? 0) < 0 || view.remembers(announced)
 }
 
-function isSetToRetryForEver(release: HelmRelease, spec: ActionSpec): boolean {
-  return (
-    spec.strategy?.name === 'RetryOnFailure' ||
-    (spec.remediation?.retries ?? 0) < 0 ||
-    /retrying after/i.test(conditionOf(release, 'Reconciling')?.message ?? '')
-  )
-}
-
-/** Stalled is missing on Flux 2.2, and after a failed test whose remediation is switched off. */
-function hasGivenUp(release: HelmRelease, attempt: string, view: View): boolean {
-  if (failedAction(release)?.reason === 'TestFailed' && !conditionOf(release, 'Reconciling')) return true
-  const {spec, counted} = activeAction(release)
+/** Stalled comes only after the last remediation, and on Flux 2.2 it may not come at all. */
+function isOutOfRetries(release: HelmRelease, attempt: string, view: View): boolean {
+  const {spec, retriesUsed} = activeAction(release)
   const {retries = 0, strategy} = spec.remediation ?? {}
-  if (counted <= retries || isSetToRetryForEver(release, spec)) return false
-  if (release.apiVersion?.endsWith('/v2beta2')) return true
+  if (retriesUsed > retries && release.apiVersion?.endsWith('/v2beta2')) return true
   // An upgrade that is remediated by uninstalling goes on to a fresh install, which may succeed.
-  return strategy !== 'uninstall' && view.heldFor(`out of retries ${attempt}`, RETRY_ANNOUNCEMENT_MS)
+  if (strategy === 'uninstall') return false
+  const onlyHistoryTells = release.status?.failures === undefined && newestEntry(release)?.status === 'failed'
+  const used = Math.max(retriesUsed, onlyHistoryTells ? 1 : 0)
+  return used > retries && view.heldFor(`out of retries ${attempt}`, RETRY_ANNOUNCEMENT_MS)
+}
+
+/** What fails before Helm stores a revision, or in a remediation, uses up no retry and so never stalls. */
+function failsWithoutUsingRetries(release: HelmRelease): boolean {
+  const {failures = 0, installFailures = 0, upgradeFailures = 0} = release.status ?? {}
+  const reason = failedAction(release)?.reason ?? ''
+  const wasStored = activeAction(release).retriesUsed > 0 && newestEntry(release)?.status === 'failed'
+  const latestUsedNone =
+    /^(Rollback|Uninstall)Failed$/.test(reason) || (/^(Install|Upgrade)Failed$/.test(reason) && !wasStored)
+  return latestUsedNone && failures - installFailures - upgradeFailures > 1
 }

@@ -1,21 +1,32 @@
 import {createHash} from 'node:crypto'
+import {keyOf} from '../../../model/kubernetes.js'
 import {sameVersion} from '../../../versions/version.js'
 import {namespaceOf} from '../../context.js'
 import {conditionOf, timeOf} from '../../objects.js'
+import type {Index} from '../../view.js'
 import {kubeconfigOf, readInventory} from '../flux/common.js'
 import type {Contents} from '../kind.js'
-import {failedAction, hasAttempted} from './attempt.js'
-import {deployedEntry, newestEntry, type HelmRelease} from './resource.js'
+import type {HelmRelease} from './resource.js'
+import {attemptedVersion, isOverlaid, isReleasing, newestEntry, strayFailure} from './status.js'
+import type {Target} from './target.js'
 
 const LONGEST_RELEASE_NAME = 53
 
-export function contentsOf(release: HelmRelease, version: string): Contents {
+const byRelease: Index = {
+  keysOf: ({metadata: {labels = {}}}) => [
+    `${labels['helm.toolkit.fluxcd.io/namespace'] ?? ''}/${labels['helm.toolkit.fluxcd.io/name'] ?? ''}`
+  ]
+}
+
+export function contentsOf(release: HelmRelease, target: Target): Contents {
+  const {version} = target
   const namespace = namespaceOf(release)
-  const holds = whoseSpec(release, version)
+  const holds = whoseSpec(release, target)
   return {
     marks: {
       label: {key: 'helm.toolkit.fluxcd.io/name', value: release.metadata.name},
-      owns: ({metadata}) => metadata.labels?.['helm.toolkit.fluxcd.io/namespace'] === namespace
+      owns: ({metadata}) => metadata.labels?.['helm.toolkit.fluxcd.io/namespace'] === namespace,
+      filed: {index: byRelease, key: keyOf(release)}
     },
     inventory: readInventory(release.status?.inventory),
     release: {
@@ -29,18 +40,15 @@ export function contentsOf(release: HelmRelease, version: string): Contents {
   }
 }
 
-function whoseSpec(release: HelmRelease, version: string): Contents['holds'] {
-  const newest = newestEntry(release)
-  const acting = conditionOf(release, 'Ready')?.status === 'Unknown' && hasAttempted(release, version)
-  if (sameVersion(newest?.chartVersion ?? '', version)) {
-    if (newest?.status === 'deployed') return 'wanted'
-    // A rollback or a retry may already be at work on what the failed attempt left.
-    return newest?.status === 'uninstalled' && !acting ? 'previous' : 'applying'
-  }
-  if (acting) return 'applying'
-  return sameVersion(deployedEntry(release)?.chartVersion ?? '', version) && failedAction(release)
-    ? 'overlaid'
-    : 'previous'
+function whoseSpec(release: HelmRelease, {version, runs, standsIn, superseded}: Target): Contents['holds'] {
+  if (superseded) return 'previous'
+  if (runs) return strayFailure(release) && isOverlaid(release) ? 'overlaid' : 'wanted'
+  // What goes wrong on the way to a newer version is not the wanted one's failure.
+  if (standsIn || !sameVersion(attemptedVersion(release), version)) return 'previous'
+  // A rollback or a retry may already be at work on what a failed attempt left.
+  const {chartVersion = '', status} = newestEntry(release) ?? {}
+  const isLeftOver = sameVersion(chartVersion, version) && status !== 'uninstalled'
+  return isReleasing(release) || isLeftOver ? 'applying' : 'previous'
 }
 
 /** When Helm began the attempt at this version. The history has it only afterwards. */

@@ -2,9 +2,11 @@ import {keyOf, type Resource} from '../../../model/kubernetes.js'
 import {searchScopes, type Context} from '../../context.js'
 import {attempt, mapTogether, together, Unavailable, unlessForbidden} from '../../view.js'
 import {resolveReference} from '../flux/common.js'
-import {helmCharts, ociRepositories, sourceResource, type Source} from '../flux/sources.js'
+import {helmCharts, helmRepositories, ociRepositories, sourceResource, type Source} from '../flux/sources.js'
 import {lastSegment, type Match} from '../kind.js'
-import {helmReleases, newestEntry, type HelmRelease} from './resource.js'
+import {sourceRefOf} from './chart-source.js'
+import {helmReleases, type HelmRelease} from './resource.js'
+import {newestEntry} from './status.js'
 
 /** What a source calls its chart. A URL's or path's last segment is only a convention, so there may be several. */
 function namesInSource({spec, status}: Source): string[] {
@@ -15,9 +17,13 @@ function namesInSource({spec, status}: Source): string[] {
 function namesInRelease(release: HelmRelease): string[] {
   const template = release.spec.chart?.spec
   const asked = template && lastSegment(template.chart)
-  // A Helm repository knows charts by their real names, so a different one in the history is on its way out.
-  const deployed = template?.sourceRef.kind === 'HelmRepository' ? undefined : newestEntry(release)?.chartName
+  const deployed = asksByName(release) ? undefined : newestEntry(release)?.chartName
   return [asked, deployed].filter(name => name !== undefined)
+}
+
+/** A Helm repository knows charts by their real names, so a different one in the history is on its way out. */
+function asksByName({spec}: HelmRelease): boolean {
+  return spec.chart?.spec.sourceRef.kind === helmRepositories.kind
 }
 
 export function chartNameOf(release: HelmRelease): string {
@@ -41,7 +47,7 @@ export function findHelmReleases(namespace: string | undefined, context: Context
 
   /** Undefined when the source was not among those searched. */
   const indexedNames = (release: HelmRelease): string[] | undefined => {
-    if (!release.spec.chartRef) return []
+    if (!release.spec.chartRef) return asksByName(release) ? [] : undefined
     const ref = resolveReference(release.spec.chartRef, release)
     const searched = index.get(ref.kind)?.find(part => part.namespace === undefined || part.namespace === ref.namespace)
     const source = searched?.sources.get(`${ref.namespace}/${ref.name}`)
@@ -82,8 +88,8 @@ function indexSources(
 
 /** A release that was never installed shows its chart only in its source. */
 function readNames(release: HelmRelease, {view, remarks}: Context): string[] {
-  const ref = release.spec.chartRef && resolveReference(release.spec.chartRef, release)
-  const resource = ref && sourceResource(ref.kind)
+  const ref = sourceRefOf(release)
+  const resource = sourceResource(ref.kind)
   if (!resource) return []
   const source = unlessForbidden(() => view.get(resource, ref.namespace, ref.name))
   if (!(source instanceof Unavailable)) return source ? namesInSource(source) : []

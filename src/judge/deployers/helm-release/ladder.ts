@@ -1,126 +1,113 @@
 import {describe} from '../../../model/words.js'
-import {bareVersion, sameVersion} from '../../../versions/version.js'
-import type {Context} from '../../context.js'
+import type {Context, Remarks} from '../../context.js'
 import {causeOf, conditionOf, generationIsObserved, refOf} from '../../objects.js'
-import {currentCondition, fluxCommand, reconcileRequest} from '../flux/common.js'
-import {isPolled, sourceTrouble} from '../flux/sources.js'
-import {DEPLOYED, deploying, fetching, type Standing} from '../kind.js'
-import {failedAction, failedAttempt, hasAttempted} from './attempt.js'
+import {currentCondition} from '../flux/common.js'
+import {DEPLOYED, deploying, type Standing} from '../kind.js'
+import {failedAttempt} from './attempt.js'
 import type {ChartSource} from './chart-source.js'
-import {deployedEntry, helmReleases, newestEntry, type HelmRelease} from './resource.js'
+import {helmReleases, type HelmRelease} from './resource.js'
+import {
+  deployedEntry,
+  failedPrerequisite,
+  hasAttempted,
+  isOverlaid,
+  isReady,
+  newestEntry,
+  runningVersion,
+  stallOf,
+  strayFailure,
+  testsCount,
+  type Failure
+} from './status.js'
+import type {Target} from './target.js'
+import {awaitTurn, blocked, eventsHint, suspended} from './waiting.js'
 
 // These stall a release before it loads any chart, so they stop every version.
 const STALLS_BEFORE_LOADING = ['AccessDenied', 'InvalidCELExpression']
 
-// A new artifact wakes its release unasked, and a request that arrives once it acts can abort the upgrade.
-const SELF_START_MS = 1_000
-
-/** Where a release stands on its way to the version, which is empty while its source has not named one. */
-export function climb(release: HelmRelease, source: ChartSource, version: string, context: Context): Standing {
-  const deployed = sameVersion(deployedEntry(release)?.chartVersion ?? '', version)
-  const attempted = sameVersion(release.status?.lastAttemptedRevision ?? '', version)
-  const stalled = currentCondition(release, 'Stalled', 'True')
-  if (stalled && STALLS_BEFORE_LOADING.includes(stalled.reason ?? '')) {
-    return {state: 'failed', message: `Flux has stopped: ${causeOf(stalled)}`, nextStep: 'Correct the HelmRelease.'}
+/** Where a release stands on its way to the target. */
+export function climb(release: HelmRelease, source: ChartSource, target: Target, context: Context): Standing {
+  const {version} = target
+  if (target.excluded) return target.excluded
+  const stall = stallOf(release)
+  if (STALLS_BEFORE_LOADING.includes(stall?.reason ?? '')) {
+    return {state: 'failed', message: `Flux has stopped: ${causeOf(stall)}`, nextStep: 'Correct the HelmRelease.'}
   }
-
-  const offered = !source.lag && (source.version ? sameVersion(source.version, version) : attempted)
-  const rebuilt = attempted && offered && source.unloaded && !release.spec.suspend
-  if (rebuilt) return awaitStart(release, `another build of ${version} is fetched`, context)
+  if (target.superseded) return awaitTurn(release, source, version, context)
 
   const failure = failedAttempt(release, version, context.view)
-  if (failure?.state === 'failed') return failure
-  if (deployed && !failure && (attempted || runsDespiteAttempt(release, source, version))) {
-    return judgeDeployed(release, version, context)
-  }
+  if (failure?.state === 'failed' && !target.standsIn) return failure
+  if (target.runs && !failure) return judgeRunning(release, version, context.remarks)
+  if (release.spec.suspend) return suspended(release)
+  if (failure) return target.standsIn ? notThisOnesFailure(failure, context.goal.version) : failure
 
-  const suspension = suspensionOf(release, offered || attempted ? [] : source.chain)
-  if (suspension) return suspension
-  if (failure) return failure
-  if (hasAttempted(release, version)) return underWay(release, version)
-  if (offered || (!source.lag && !source.version && source.unloaded)) {
-    return awaitStart(release, `${offered ? version : 'a new artifact'} is fetched`, context)
-  }
-  return awaitSource(release, source, version, context)
+  const isOver = isReady(release) && runningVersion(release) === version
+  if (!hasAttempted(release, version) || isOver) return awaitTurn(release, source, version, context)
+  if (failedPrerequisite(release)) return blocked(release, `cannot deploy ${version} yet`)
+  const action = deployedEntry(release) ? 'upgrading to' : 'installing'
+  return deploying(`Helm is ${action} ${version}`, eventsHint(release))
 }
 
-/** Whether a deployed version stands although the controller has since tried another. */
-function runsDespiteAttempt(release: HelmRelease, source: ChartSource, version: string): boolean {
-  if (release.status?.lastAttemptedRevision === undefined) return true
-  const comingBack = source.selector.type === 'pin' || sameVersion(source.version, version)
-  return failedAction(release) !== undefined && (newestEntry(release)?.status === 'deployed' || !comingBack)
+/** A range takes its highest match, so the wanted version can now come only as part of a later one. */
+function notThisOnesFailure({message}: Standing, wanted: string): Standing {
+  return deploying(`its range has moved past ${wanted}, and ${message}`, `Release a fix, or pin ${wanted}.`)
 }
 
-function judgeDeployed(release: HelmRelease, version: string, {remarks}: Context): Standing {
+function judgeRunning(release: HelmRelease, version: string, remarks: Remarks): Standing {
   const name = describe(refOf(helmReleases, release))
-  const ready = conditionOf(release, 'Ready')
-  const attempted = bareVersion(release.status?.lastAttemptedRevision ?? version)
-  // Suspending is itself a change of spec, which the conditions never catch up with.
-  const frozen = release.spec.suspend === true
+  const stray = strayFailure(release)
+  const tests = conditionOf(release, 'TestSuccess')
 
-  if (!sameVersion(attempted, version) && (frozen || currentCondition(release, 'Ready', 'False'))) {
-    const cause = causeOf(conditionOf(release, 'Released') ?? ready)
-    remarks.warn(`${name} runs ${version} but is not Ready, because its attempt at ${attempted} failed: ${cause}`)
-    return DEPLOYED
-  }
-  const settled = ready?.status === 'True' && newestEntry(release)?.status === 'deployed'
-  if (frozen) {
-    if (!settled) return suspensionOf(release, []) ?? DEPLOYED
+  if (release.spec.suspend) {
+    // Suspending is itself a change of spec, which the conditions never catch up with.
+    if (!isReady(release) && !stray) return suspended(release)
     remarks.warn(`${name} runs ${version} but is suspended, so later changes to its spec are not applied`)
-    return DEPLOYED
+  } else {
+    if (failedPrerequisite(release)) return blocked(release, `runs ${version}, but is not Ready`)
+    if (!isReady(release) && !stray) return awaitReady(release, version)
+    if (!isUpToDate(release)) {
+      return deploying(`runs ${version}, but Flux has not finished with its present spec yet`, eventsHint(release))
+    }
   }
-  if (settled && currentCondition(release, 'Ready', 'True') && generationIsObserved(release)) return DEPLOYED
-  if (ready?.status === 'True' || (ready && !sameVersion(attempted, version))) {
-    return deploying(`runs ${version}, but Flux has not finished with its present spec yet`)
+  if (stray) return despite(stray, release, remarks)
+  if (tests?.status === 'Unknown' && testsCount(release)) {
+    return deploying(`runs ${version}, but its Helm tests have not finished`, eventsHint(release))
   }
-  const state = `Ready is ${ready?.status ?? 'missing'}${ready ? ` (${causeOf(ready)})` : ''}`
-  const waiting = deploying(`runs ${version}, but ${state}`)
-  if (ready?.status === 'False') return waiting
+  if (tests?.status === 'False') {
+    if (testsCount(release)) return deploying(`runs ${version}, but ${causeOf(tests)}`, eventsHint(release))
+    remarks.warn(`${name} is set to ignore its failed Helm tests: ${causeOf(tests)}`)
+  }
+  return DEPLOYED
+}
+
+function awaitReady(release: HelmRelease, version: string): Standing {
+  const ready = conditionOf(release, 'Ready')
+  const state = `Ready is ${ready?.status ?? 'missing'}${causeOf(ready) && ` (${causeOf(ready)})`}`
+  const waiting = deploying(`runs ${version}, but ${state}`, eventsHint(release))
+  if (ready?.status === 'False' || ready?.reason === 'AwaitingTests') return waiting
   const messageOnceHealthy = `runs ${version} and its workloads are healthy; only the condition is stuck so far: ${state}`
   return {...waiting, messageOnceHealthy}
 }
 
-function suspensionOf(release: HelmRelease, neededSources: ChartSource['chain']): Standing | undefined {
-  const link = neededSources.find(({object}) => object.spec.suspend && object.spec.type !== 'oci')
-  const ref = release.spec.suspend ? refOf(helmReleases, release) : link && refOf(link.resource, link.object)
-  if (!ref) return undefined
-  const message = release.spec.suspend ? 'is suspended' : `${describe(ref)} is suspended`
-  return {state: 'suspended', message, nextStep: `Resume it with \`${fluxCommand('resume', ref)}\`.`}
-}
-
-function underWay(release: HelmRelease, version: string): Standing {
-  const ready = conditionOf(release, 'Ready')
-  if (ready?.status === 'False') return deploying(`cannot deploy ${version} yet: ${causeOf(ready)}`)
-  return deploying(deployedEntry(release) ? `Helm is upgrading to ${version}` : `Helm is installing ${version}`)
-}
-
-function awaitStart(release: HelmRelease, fetched: string, {view, remarks}: Context): Standing {
-  const ready = conditionOf(release, 'Ready')
-  const acting = ready?.status === 'Unknown' || conditionOf(release, 'Reconciling')?.reason === 'Progressing'
-  const {uid = '', resourceVersion} = release.metadata
-  if (!acting && view.heldFor(`idle ${uid}`, SELF_START_MS)) {
-    remarks.requestReconcile({...reconcileRequest(helmReleases, release), resourceVersion})
-  }
-  if (ready?.status === 'False' && !failedAction(release)) return deploying(`${fetched}, but ${causeOf(ready)}`)
-  return deploying(`${fetched}, but Flux has not started on it yet`)
-}
-
-function awaitSource(release: HelmRelease, source: ChartSource, version: string, {remarks}: Context): Standing {
-  const polled = source.chain.filter(({resource, object}) => isPolled(resource) && object.spec.type !== 'oci')
-  for (const {resource, object} of polled) remarks.requestReconcile(reconcileRequest(resource, object))
-
-  const trouble = polled.map(({resource, object}) => sourceTrouble(resource, object)).find(Boolean)
-  if (trouble) return fetching(trouble, 'Check that the chart is published and that Flux may pull it.')
-  const ready = conditionOf(release, 'Ready')
-  const blocked = source.chain.length < 2 && ready?.status === 'False' && !failedAction(release)
-  if (source.lag) return fetching(blocked ? `${source.lag} (${causeOf(ready)})` : source.lag)
-
-  const [first] = polled
-  const interval = first?.object.spec.interval
-  const holds = source.version ? `still holds ${source.version}, not ${version}` : `has not fetched ${version} yet`
-  const command = first && fluxCommand('reconcile', refOf(first.resource, first.object))
-  return fetching(
-    `${describe(source.ref)} ${holds}${interval ? ` (Flux looks every ${interval})` : ''}`,
-    command ? `Check that the chart is published, then run \`${command}\` or set \`reconcile: true\`.` : ''
+/** Whether Ready, true or false, is the outcome of the present spec and of the build that was loaded last. */
+function isUpToDate(release: HelmRelease): boolean {
+  // While Flux retries, `observedGeneration` stays behind.
+  if (!isReady(release)) return currentCondition(release, 'Ready', 'False') !== undefined
+  const {observedGeneration, lastAttemptedRevision = ''} = release.status ?? {}
+  const {status = 'deployed', chartVersion = ''} = newestEntry(release) ?? {}
+  const [loadedBuild, deployedBuild] = [lastAttemptedRevision, chartVersion].map(revision => revision.split('+')[1])
+  return (
+    currentCondition(release, 'Ready', 'True') !== undefined &&
+    (observedGeneration === undefined || generationIsObserved(release)) &&
+    status === 'deployed' &&
+    (!loadedBuild || !deployedBuild || loadedBuild === deployedBuild)
   )
+}
+
+function despite({version, cause}: Failure, release: HelmRelease, remarks: Remarks): Standing {
+  const name = describe(refOf(helmReleases, release))
+  const contradiction = `${name} runs ${runningVersion(release)} but is not Ready, because its attempt at ${version} failed`
+  if (isOverlaid(release)) remarks.doubt(`${contradiction} and may have changed some objects: ${causeOf(cause)}`)
+  else remarks.warn(`${contradiction}: ${causeOf(cause)}`)
+  return DEPLOYED
 }

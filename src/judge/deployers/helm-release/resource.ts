@@ -14,24 +14,33 @@ export interface HistoryEntry {
 }
 
 export interface ActionSpec {
-  remediation?: {retries?: number; strategy?: string}
+  remediation?: {retries?: number; strategy?: string; ignoreTestFailures?: boolean}
   strategy?: {name?: string}
+}
+
+export interface ChartTemplate {
+  chart: string
+  version?: string
+  sourceRef: FluxReference
 }
 
 export interface HelmRelease extends KubeObject {
   spec: {
     suspend?: boolean
-    chart?: {spec: {chart: string; version?: string; sourceRef: FluxReference}}
+    chart?: {spec: ChartTemplate}
     chartRef?: FluxReference
     releaseName?: string
     targetNamespace?: string
     kubeConfig?: FluxKubeConfig
     install?: ActionSpec
     upgrade?: ActionSpec
+    test?: {ignoreFailures?: boolean}
   }
   status?: FluxStatus & {
     history?: HistoryEntry[]
     inventory?: FluxInventory
+    /** Written up to Flux 2.2. */
+    lastAppliedRevision?: string
     lastAttemptedGeneration?: number
     lastAttemptedRevision?: string
     lastAttemptedRevisionDigest?: string
@@ -50,7 +59,7 @@ export const helmReleases: Resource<HelmRelease> = {
   group: 'helm.toolkit.fluxcd.io',
   plural: 'helmreleases',
   versions: ['v2', 'v2beta2', TOO_OLD_VERSION],
-  trim: ({apiVersion, metadata, spec, status}) => ({
+  trim: ({apiVersion, metadata, spec = {}, status}: Pick<HelmRelease, 'metadata'> & Partial<HelmRelease>) => ({
     apiVersion,
     metadata: trimMetadata(metadata),
     spec: pick(
@@ -62,7 +71,8 @@ export const helmReleases: Resource<HelmRelease> = {
       'targetNamespace',
       'kubeConfig',
       'install',
-      'upgrade'
+      'upgrade',
+      'test'
     ),
     status: status && {...status, history: status.history?.map(trimEntry).sort(newestFirst)}
   })
@@ -74,13 +84,4 @@ function trimEntry(entry: HistoryEntry): HistoryEntry {
 
 function newestFirst(a: HistoryEntry, b: HistoryEntry): number {
   return (b.version ?? 0) - (a.version ?? 0)
-}
-
-export function newestEntry(release: HelmRelease): HistoryEntry | undefined {
-  return release.status?.history?.[0]
-}
-
-/** After a failure without a rollback this is not the newest entry. */
-export function deployedEntry(release: HelmRelease): HistoryEntry | undefined {
-  return release.status?.history?.find(entry => entry.status === 'deployed')
 }
