@@ -1,6 +1,7 @@
 // REPLAY_RUNS sets how many seeds are played, and REPLAY_SEED the first.
 import {expect, test} from '@jest/globals'
 import {SCENARIOS} from '../scenarios/cases/index.js'
+import {DIAGNOSIS_SCENARIOS} from '../scenarios/diagnosis-scenarios.js'
 import {RACES} from '../scenarios/faults-races.js'
 import {PROGRESSIVE_SCENARIOS} from '../scenarios/progressive.js'
 import {WORKLOAD_SCENARIOS} from '../scenarios/workloads-scenarios.js'
@@ -9,7 +10,8 @@ import {Timeline} from './replay.js'
 const LISTS = {
   SCENARIOS,
   PROGRESSIVE_SCENARIOS,
-  WORKLOAD_SCENARIOS
+  WORKLOAD_SCENARIOS,
+  DIAGNOSIS_SCENARIOS
 }
 
 const RUNS = Number(process.env.REPLAY_RUNS ?? 400)

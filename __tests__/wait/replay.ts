@@ -51,7 +51,7 @@ export class Timeline {
     const rig = new Rig(given, {crds: allCustomKinds(this.scenario.flux), now: START})
     if (role) rig.network.token = rig.api.access.addUser('waiter', role)
     if (random) rig.network.weather = storm(rig, random)
-    rig.start(allSteps.length > 0 ? stretched(inputs) : inputs, random)
+    rig.start(allSteps.length > 0 ? stretched({timeout: '10m', ...inputs}) : inputs, random)
 
     let writes = 0
     for (const {once, changes} of allSteps) {
