@@ -124,7 +124,8 @@ function climb(object: App, version: string, {view}: Context): Standing {
   if (MISCONFIGURED.includes(state)) {
     return deploying(`its configuration is not usable: ${cause}`, 'Create or correct what the App refers to.')
   }
-  if (state && (isThisVersion || !status?.version)) return deploying(`the release is not deployed yet: ${cause}`)
+  if (state && (isThisVersion || !status?.version))
+    return deploying(`the release is not deployed yet: ${cause}`, 'The operators look again within five minutes.')
   return awaitOperators(object, version, cause)
 }
 

@@ -1,8 +1,9 @@
 import type {Condition, KubeObject, Resource} from '../../../model/kubernetes.js'
 import type {ObjectRef} from '../../../model/request.js'
-import {namespaceOf, type ReconcileRequest} from '../../context.js'
+import {describe} from '../../../model/words.js'
+import {namespaceOf, type Context, type ReconcileRequest} from '../../context.js'
 import {conditionOf, generationIsObserved} from '../../objects.js'
-import type {Contents, InventoryEntry} from '../kind.js'
+import type {Contents, InventoryEntry, Standing} from '../kind.js'
 
 export interface FluxStatus {
   observedGeneration?: number
@@ -53,6 +54,16 @@ export function reconcileRequest(resource: Resource, object: KubeObject): Reconc
   return {resource, namespace: namespaceOf(object), name, annotation: 'reconcile.fluxcd.io/requestedAt'}
 }
 
+// A new artifact wakes what reads it unasked, and a request that arrives once that acts can abort an upgrade.
+const SELF_START_MS = 1_000
+
+/** For an object that has a new artifact and is not at work. Call it on every pass while that holds. */
+export function requestOnceIdle(resource: Resource, object: KubeObject, {view, remarks}: Context): void {
+  const {uid = '', resourceVersion} = object.metadata
+  if (!view.heldFor(`idle ${uid}`, SELF_START_MS)) return
+  remarks.requestReconcile({...reconcileRequest(resource, object), resourceVersion})
+}
+
 const COMMAND_NOUNS: Record<string, string> = {
   OCIRepository: 'source oci',
   HelmChart: 'source chart',
@@ -63,6 +74,12 @@ const COMMAND_NOUNS: Record<string, string> = {
 
 export function fluxCommand(verb: string, {kind, namespace, name}: ObjectRef): string {
   return `flux ${verb} ${COMMAND_NOUNS[kind] ?? kind.toLowerCase()} ${name} -n ${namespace}`
+}
+
+/** For a deployer that is suspended itself or, where one is given, whose source is. */
+export function suspension(deployer: ObjectRef, source?: ObjectRef): Standing {
+  const message = source ? `${describe(source)} is suspended` : 'is suspended'
+  return {state: 'suspended', message, nextStep: `Resume it with \`${fluxCommand('resume', source ?? deployer)}\`.`}
 }
 
 export interface FluxKubeConfig {

@@ -5,6 +5,7 @@ import {causeOf, conditionOf, refOf} from '../../objects.js'
 import {fluxCommand, reconcileRequest, requestOnceIdle, suspension} from '../flux/common.js'
 import {isPolled, sourceTrouble, type Link} from '../flux/sources.js'
 import {deploying, fetching, type Standing} from '../kind.js'
+import {isNewer} from '../selector.js'
 import type {ChartSource} from './chart-source.js'
 import {helmReleases, type HelmRelease} from './resource.js'
 import {attemptedVersion, failedPrerequisite, isBusy, isReleasing, newestEntry, runningVersion} from './status.js'
@@ -50,6 +51,7 @@ function whatIsFetched(release: HelmRelease, {artifact, outdated}: ChartSource, 
     return `the chart ${artifact.chart}, which replaces ${deployedChart},`
   }
   if (!artifact.version && artifact.unloaded) return 'a new artifact'
+  if (artifact.unloaded && isNewer(artifact.version, version)) return artifact.version
   if ((artifact.version || attemptedVersion(release)) !== version) return ''
   return artifact.unloaded && attemptedVersion(release) === version ? `another build of ${version}` : version
 }
