@@ -17,8 +17,8 @@ export interface Blame {
   releasedAt?: number
 }
 
-export function blameFor({metadata}: KubeObject, {holds, release}: Contents): Blame {
-  const releasedAt = release?.startedAt
+export function blameFor({metadata}: KubeObject, {holds, release, appliedSince}: Contents): Blame {
+  const releasedAt = release?.startedAt ?? appliedSince
   if (holds === 'wanted') return {spec: 'wanted', releasedAt}
   if (holds !== 'applying') return {spec: 'other'}
   // What a hook's failure means is for the deployer to say, which may run it again.

@@ -4,11 +4,12 @@ import type {ObjectRef} from '../model/request.js'
 import {count, describe} from '../model/words.js'
 import {bareVersion, sameVersion} from '../versions/version.js'
 import type {Context} from './context.js'
-import {DEPLOYED, deploying, type DeployerKind, type Match, type Standing} from './deployers/kind.js'
+import {DEPLOYED, deploying, type Standing} from './deployers/kind.js'
 import {groupFindings, worstFirst} from './diagnosis/finding.js'
 import {ALL_KINDS, isTransient} from './kinds.js'
 import {withReplacements} from './members.js'
 import {refOf} from './objects.js'
+import type {Found, Overlap} from './overlap.js'
 import {Descent, judgeMember, judgeTree} from './tree.js'
 import type {Unavailable} from './view.js'
 import {rowOf, type Row} from './workload.js'
@@ -29,16 +30,17 @@ export interface EntryContext extends Context {
 
 const UNKNOWN = {chart: '', source: '', follows: '', runningVersion: ''}
 
-export function judgeMatch(kind: DeployerKind, match: Match, context: EntryContext): Entry {
+export function judgeMatch({kind, match}: Found, overlap: Overlap, context: EntryContext): Entry {
   const ref = refOf(kind.resource, match.object)
-  const descent = new Descent()
+  const descent = new Descent(overlap.listed)
   const tree = descent.read(() => judgeTree(kind, match, context, descent))
   const chart = match.wanted.type === 'chart' ? match.wanted.chart : ''
   if (!tree) return assemble({...ref, ...UNKNOWN, chart}, deploying(''), [], descent, context)
 
   const {source, follows, runningVersion} = tree.judgement
   const about = {...ref, chart: tree.judgement.chart, source, follows, runningVersion}
-  const entry = assemble(about, tree.judgement, tree.rows, descent, context)
+  const excuse = tree.judgement.excuse ?? overlap.excuses.get(describe(ref))
+  const entry = assemble(about, {...tree.judgement, excuse}, tree.rows, descent, context)
   if (
     chart &&
     entry.report.state === 'rolled_out' &&
@@ -80,7 +82,7 @@ type About = Pick<DeployerReport, keyof ObjectRef | keyof typeof UNKNOWN>
 
 function assemble(about: About, own: Standing, rows: readonly Row[], {blocked}: Descent, context: EntryContext): Entry {
   const pending = rows.filter(({report}) => !report.ready)
-  const {state, message, nextStep = ''} = combine(about, own, pending, blocked, context)
+  const {state, message, nextStep = ''} = unlessExcused(combine(about, own, pending, blocked, context), own)
   const stage = state === 'rolled_out' ? 'done' : own.state === 'rolled_out' ? 'starting' : (own.stage ?? 'deploying')
   const onlyPauses = pending.length > 0 && pending.every(({report}) => report.state === 'paused')
   return {
@@ -88,6 +90,12 @@ function assemble(about: About, own: Standing, rows: readonly Row[], {blocked}: 
     awaitsPerson: state === 'progressing' && own.state === 'rolled_out' && blocked.length === 0 && onlyPauses,
     blocked
   }
+}
+
+function unlessExcused(standing: Standing, {excuse}: Standing): Standing {
+  return standing.state === 'failed' && excuse
+    ? deploying(`${standing.message} (${excuse})`, standing.nextStep)
+    : standing
 }
 
 /** A deployer's word counts only together with its workloads'. */

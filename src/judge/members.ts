@@ -2,7 +2,7 @@ import {keyOf, type KubeObject} from '../model/kubernetes.js'
 import type {ObjectRef} from '../model/request.js'
 import {describe} from '../model/words.js'
 import {namespaceOf, searchScopes, type Context} from './context.js'
-import type {Contents} from './deployers/kind.js'
+import {isOfKind, type Contents} from './deployers/kind.js'
 import {ALL_KINDS, isDeployer, isTransient, type Kind, type Member} from './kinds.js'
 import {refOf, timeOf} from './objects.js'
 import {unverified} from './remarks.js'
@@ -43,10 +43,6 @@ export function findMembers(contents: Contents, context: Context): Members {
   }
 }
 
-function isOfKind(entry: {kind: string; group: string}, {resource}: Kind): boolean {
-  return entry.kind === resource.kind && entry.group === resource.group
-}
-
 function orUnverified<T>({remarks}: Context, read: () => readonly T[]): readonly T[] {
   const result = unlessForbidden(read)
   if (!(result instanceof Unavailable)) return result
@@ -57,7 +53,9 @@ function orUnverified<T>({remarks}: Context, read: () => readonly T[]): readonly
 function findOfKind(kind: Kind, contents: Contents, context: Context): Members {
   const found = new Map(findMarked(kind, contents, context).map(object => [keyOf(object), object]))
   const missing: ObjectRef[] = []
-  const unmarked = contents.inventory.filter(entry => isOfKind(entry, kind) && !found.has(keyOf({metadata: entry})))
+  const unmarked = contents.inventory.filter(
+    entry => isOfKind(entry, kind.resource) && !found.has(keyOf({metadata: entry}))
+  )
   mapTogether(unmarked, ({namespace, name}) => {
     const object = context.view.get<KubeObject>(kind.resource, namespace, name)
     if (object) found.set(keyOf(object), object)
@@ -74,7 +72,7 @@ function findMarked(kind: Kind, contents: Contents, context: Context): KubeObjec
   const {view, goal} = context
   const {marks, release, inventory} = contents
   if (!marks || (isDeployer(kind) && !kind.nestsInCharts)) return []
-  const listed = inventory.filter(entry => isOfKind(entry, kind))
+  const listed = inventory.filter(entry => isOfKind(entry, kind.resource))
   const pointedTo = [...listed, ...(release ? [release] : [])].map(({namespace}) => namespace)
   // `namespaces` speaks of the installation; a workload cluster is read with credentials of its own.
   const scopes = view.via.length > 0 ? [undefined] : searchScopes(goal, pointedTo)

@@ -1,11 +1,12 @@
 import type {DeployerReport} from '../model/document.js'
+import {keyOf} from '../model/kubernetes.js'
 import type {Goal} from '../model/request.js'
-import {describe} from '../model/words.js'
 import {findAbsences} from './absence.js'
 import {conclude, type Conclusion} from './conclusion.js'
 import {searchScopes, type FailingContainer, type ReconcileRequest} from './context.js'
 import {DEPLOYER_KINDS} from './deployers/table.js'
 import {judgeMatch, judgeNamed, type Entry, type EntryContext} from './entry.js'
+import {findOverlap, withoutRepeats} from './overlap.js'
 import {RemarkList} from './remarks.js'
 import {attempt, Unavailable, type View} from './view.js'
 
@@ -40,19 +41,19 @@ export function judge(view: View, goal: Goal, timeIsUp: boolean): Judgement {
   }
 }
 
-function judgeMatches(context: EntryContext): {matches: Entry[]; unsearched: Unavailable[]} {
+function judgeMatches(context: EntryContext): {matches: readonly Entry[]; unsearched: Unavailable[]} {
   const unsearched: Unavailable[] = []
-  const matches = DEPLOYER_KINDS.flatMap(kind => {
-    const found = searchScopes(context.goal).flatMap(namespace => {
+  const found = DEPLOYER_KINDS.flatMap(kind => {
+    const matches = searchScopes(context.goal).flatMap(namespace => {
       const result = attempt(() => kind.find(namespace, context))
       if (!(result instanceof Unavailable)) return result
       if (result.why === 'forbidden') context.remarks.couldNotSearch(result.message)
       else unsearched.push(result)
       return []
     })
-    return found
-      .map(match => judgeMatch(kind, match, context))
-      .sort((a, b) => (describe(a.report) < describe(b.report) ? -1 : 1))
+    return matches.sort((a, b) => (keyOf(a.object) < keyOf(b.object) ? -1 : 1)).map(match => ({kind, match}))
   })
-  return {matches, unsearched}
+  const overlap = findOverlap(found, context)
+  const entries = found.map(each => judgeMatch(each, overlap, context))
+  return {matches: withoutRepeats(entries, overlap), unsearched}
 }

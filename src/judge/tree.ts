@@ -17,10 +17,14 @@ export class Descent {
   readonly blocked: Unavailable[] = []
   private readonly visited = new Set<string>()
 
+  /** `listed`: the installation's deployers that are reported on their own, and so not again as workloads. */
+  constructor(private readonly listed: ReadonlySet<string> = new Set()) {}
+
   /** False the second time, so that releases which render each other come to an end. */
   enters(kind: DeployerKind, object: KubeObject, {view}: Context): boolean {
     // Only the last Secret: the way to a cluster grows with every round of a cycle through it.
     const key = JSON.stringify([view.via.at(-1), object.metadata.uid, refOf(kind.resource, object)])
+    if (view.via.length === 0 && this.listed.has(describe(refOf(kind.resource, object)))) return false
     return !this.visited.has(key) && Boolean(this.visited.add(key))
   }
 

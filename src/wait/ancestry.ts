@@ -1,9 +1,9 @@
+import {commitIn, shortRevision} from '../judge/deployers/git.js'
 import {Unavailable} from '../judge/view.js'
 import {sleep, type Clock} from '../model/clock.js'
 import {messageOf, VerdictError} from '../model/errors.js'
-import {shortCommit} from '../model/words.js'
 
-/** Whether a commit contains the awaited revision. A VerdictError ends the wait; any other is tried again. */
+/** Whether a commit, branch or tag contains the awaited revision. A VerdictError ends the wait; any other is tried again. */
 export type AskAncestry = (commit: string, signal: AbortSignal) => Promise<boolean>
 
 // Each try counts against GitHub's hourly allowance.
@@ -23,7 +23,7 @@ export class Ancestry {
   readonly contains = (commit: string): boolean => {
     let answer = this.answers.get(commit)
     if (answer === undefined) {
-      answer = new Unavailable('loading', `no answer yet whether commit ${shortCommit(commit)} contains the revision`)
+      answer = new Unavailable('loading', `no answer yet whether ${shortRevision(commit)} contains the revision`)
       this.answers.set(commit, answer)
       void this.find(commit)
     }
@@ -36,11 +36,14 @@ export class Ancestry {
       try {
         this.answers.set(commit, await this.ask(commit, this.signal))
       } catch (error) {
-        const message = `cannot tell whether commit ${shortCommit(commit)} contains the revision: ${messageOf(error)}`
+        const message = `cannot tell whether ${shortRevision(commit)} contains the revision: ${messageOf(error)}`
         this.answers.set(commit, error instanceof VerdictError ? error : new Unavailable('unreachable', message))
       }
       this.onAnswer()
-      if (!(this.answers.get(commit) instanceof Unavailable)) return
+      const answer = this.answers.get(commit)
+      // A branch that lacks the revision may come to contain it.
+      const mayChange = answer instanceof Unavailable || (answer === false && !commitIn(commit))
+      if (!mayChange) return
       await sleep(this.clock, RETRY_MS, this.signal)
     }
   }

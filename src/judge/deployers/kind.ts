@@ -2,6 +2,7 @@ import type {DeploymentState, Stage} from '../../model/document.js'
 import type {KubeconfigSecret, KubeObject, Resource} from '../../model/kubernetes.js'
 import type {ObjectRef} from '../../model/request.js'
 import type {Context} from '../context.js'
+import type {Query} from '../view.js'
 
 /** What a deployer has to run. */
 export type Wanted =
@@ -21,14 +22,20 @@ export interface InventoryEntry extends ObjectRef {
   group: string
 }
 
+export function isOfKind(entry: InventoryEntry, {kind, group}: Resource): boolean {
+  return entry.kind === kind && entry.group === group
+}
+
 /** How to find the objects that a deployer has applied. */
 export interface Contents {
-  /** The label that they all carry, and a test for those that are really this deployer's. */
-  marks?: {label: {key: string; value: string}; owns(object: KubeObject): boolean}
+  /** The label that they all carry, and a test for those that are really this deployer's. `filed` speeds that up. */
+  marks?: {label: {key: string; value: string}; owns(object: KubeObject): boolean; filed?: Query['filed']}
   /** What the deployer says it applied. Whatever is listed here has to exist. */
   inventory: readonly InventoryEntry[]
   /** The Helm release, where there is one. `startedAt` tells its hooks from those of earlier ones. */
   release?: {name: string; namespace: string; version: string; startedAt: number | undefined}
+  /** Without a Helm release: the earliest that what is wanted can have been applied. */
+  appliedSince?: number
   /** Set when they are on another cluster, with the Secret that leads there if there is one. */
   elsewhere?: {secret: KubeconfigSecret | undefined}
   /**
@@ -53,6 +60,8 @@ export interface DeployerJudgement {
   attemptFailed?: boolean
   /** Said in place of `message` once every workload has rolled out. */
   messageOnceHealthy?: string
+  /** Why no failure, its own or a workload's, is held against what is wanted. It then stays progressing. */
+  excuse?: string
   contents: Contents
 }
 
@@ -76,7 +85,7 @@ export interface DeployerKind<T extends KubeObject = KubeObject> {
 /** A state with its reasons: what a deployer's ladder arrives at. */
 export type Standing = Pick<
   DeployerJudgement,
-  'state' | 'message' | 'nextStep' | 'stage' | 'attemptFailed' | 'messageOnceHealthy'
+  'state' | 'message' | 'nextStep' | 'stage' | 'attemptFailed' | 'messageOnceHealthy' | 'excuse'
 >
 
 export const DEPLOYED: Standing = {state: 'rolled_out', message: ''}

@@ -11,3 +11,10 @@ const FAILING_TIME_TO_GIVE_UP_MS = 120_000
 export function retriedEnough(view: View, attempt: string, failures: number, since: number | undefined): boolean {
   return view.heldFor(`failing ${attempt}`, FAILING_TIME_TO_GIVE_UP_MS, since) && failures >= FAILURES_TO_GIVE_UP
 }
+
+/** Counts the different marks seen under a fact, for a controller that keeps no count of its attempts. */
+export function countSightings(view: View, fact: string, mark: string): number {
+  const marks = new Set(view.recall(fact) as ReadonlySet<string> | undefined).add(mark)
+  view.remember(fact, marks)
+  return marks.size
+}
