@@ -21,7 +21,7 @@ const STRICT = '?fieldValidation=Strict'
 /** The lab's own way to an API server. It shares no code with the client under test. */
 export class RestClient {
   private readonly agent: Agent
-  private readonly resources = new Map<string, {name: string; namespaced: boolean}>()
+  private readonly resources = new Map<string, {name: string; namespaced: boolean; hasStatus: boolean}>()
 
   constructor(
     private readonly url: string,
@@ -86,21 +86,24 @@ export class RestClient {
   /** Creates the object, or replaces it, and then writes its status if it has one. */
   async put({status, ...object}: Manifest): Promise<Manifest> {
     const present = await this.get(object)
+    const apart = await this.keepsStatusApart(object)
     const metadata = {
       ...object.metadata,
       uid: present?.metadata.uid,
       resourceVersion: present?.metadata.resourceVersion
     }
+    const body = {...object, metadata, status: apart ? undefined : status}
     const stored = present
-      ? await this.request('PUT', (await this.pathOf(object)) + STRICT, {...object, metadata})
-      : await this.create({...object, metadata})
-    return status ? this.putStatus({...stored, status}) : stored
+      ? await this.request('PUT', (await this.pathOf(object)) + STRICT, body)
+      : await this.create(body)
+    return status && apart ? this.putStatus({...stored, status}) : stored
   }
 
   /** Replaces the whole status, and nothing else. */
   async putStatus(object: Manifest): Promise<Manifest> {
     const patch = [{op: 'add', path: '/status', value: object.status}]
-    return this.request('PATCH', `${await this.pathOf(object)}/status${STRICT}`, patch, {'content-type': JSON_PATCH})
+    const path = (await this.pathOf(object)) + ((await this.keepsStatusApart(object)) ? '/status' : '')
+    return this.request('PATCH', path + STRICT, patch, {'content-type': JSON_PATCH})
   }
 
   async patch(object: Reference, patch: object): Promise<Manifest> {
@@ -119,6 +122,12 @@ export class RestClient {
     this.agent.destroy()
   }
 
+  /** An Argo CD Application has no status subresource. */
+  private async keepsStatusApart({apiVersion, kind}: Reference): Promise<boolean> {
+    await this.collection(apiVersion, kind)
+    return this.resources.get(`${apiVersion} ${kind}`)!.hasStatus
+  }
+
   private async pathOf({apiVersion, kind, metadata}: Reference): Promise<string> {
     return `${await this.collection(apiVersion, kind, metadata.namespace)}/${metadata.name}`
   }
@@ -127,7 +136,10 @@ export class RestClient {
     const key = `${apiVersion} ${kind}`
     if (!this.resources.has(key)) {
       const {resources} = await this.request('GET', apiRoot(apiVersion))
-      for (const each of resources) if (!each.name.includes('/')) this.resources.set(`${apiVersion} ${each.kind}`, each)
+      for (const each of resources.filter(({name}: {name: string}) => !name.includes('/'))) {
+        const hasStatus = resources.some(({name}: {name: string}) => name === `${each.name}/status`)
+        this.resources.set(`${apiVersion} ${each.kind}`, {...each, hasStatus})
+      }
     }
     const resource = this.resources.get(key)
     if (!resource) throw new RestError(404, `${apiVersion} does not serve ${kind}`)

@@ -31,11 +31,18 @@ export interface Staging extends Partial<Pick<ActionOptions, 'event' | 'env' | '
 
 /** Starts the action on a chart, lets `direct` change the cluster under it, and waits for its end. */
 export async function perform(
-  {chart, kubeconfig, inputs, ...staging}: Staging & {chart: string; kubeconfig: string; inputs?: Script['inputs']},
+  {
+    chart,
+    kubeconfig,
+    inputs,
+    onGitHub,
+    ...staging
+  }: Staging & {chart: string; kubeconfig: string} & Pick<Script, 'inputs' | 'onGitHub'>,
   direct: (performance: Performance) => Promise<void>
 ): Promise<Played> {
   const github = await startGitHub()
   releasePullRequest(github, WANTED)
+  onGitHub?.(github)
   const defaults = {installation: INSTALLATION, version: `v${WANTED}`, charts: chart, timeout: `${LAST_RESORT_MS}ms`}
   let run: ActionRun | undefined
   try {
@@ -57,14 +64,14 @@ export async function perform(
 
 /** Plays the script to its end. Throws if the action ends before the deciding step; checks nothing else. */
 export async function play(backend: Backend, names: Names, script: Script, staging: Staging = {}): Promise<Played> {
-  const {given, inputs, role, steps = [], decidingStep} = script
+  const {given, inputs, onGitHub, role, steps = [], decidingStep} = script
   await backend.addNamespace(names.namespace)
   await backend.addNamespace(names.otherNamespace)
   for (const change of given) await backend.apply(change)
   const kubeconfig = await backend.kubeconfig(role)
 
   let decidedAt = 0
-  const played = await perform({...staging, chart: names.name, kubeconfig, inputs}, async ({run}) => {
+  const played = await perform({...staging, chart: names.name, kubeconfig, inputs, onGitHub}, async ({run}) => {
     let logLength = 0
     for (const [index, step] of [...steps, ...(decidingStep ? [decidingStep] : [])].entries()) {
       if (step.once) await awaitCue(step.once, run, backend, logLength)
@@ -84,6 +91,7 @@ export async function play(backend: Backend, names: Names, script: Script, stagi
 
 function awaitCue(cue: Cue, run: ActionRun, backend: Backend, logLength: number): Promise<void> {
   if ('logged' in cue) return run.untilLogged(cue.logged, logLength)
-  const isAnnotated = async () => (await backend.read(cue.reconciled))?.metadata.annotations?.[RECONCILE_ANNOTATION]
+  const {annotation = RECONCILE_ANNOTATION} = cue
+  const isAnnotated = async () => (await backend.read(cue.reconciled))?.metadata.annotations?.[annotation]
   return run.until(`it asked for a reconciliation of the ${cue.reconciled.kind}`, isAnnotated)
 }

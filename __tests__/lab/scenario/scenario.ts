@@ -2,6 +2,7 @@
 import type {Verdict} from '../../../src/model/verdict.js'
 import type {ActionResult} from '../action/runner.js'
 import type {Rule} from '../embedded/access.js'
+import type {GitHubServer} from '../github.js'
 import type {FluxVersion} from '../kinds.js'
 import type {Manifest} from '../manifest.js'
 
@@ -12,8 +13,8 @@ export type Change = Manifest | {removed: Manifest}
 export type Cue =
   /** Since the step before this one began. */
   | {logged: string | RegExp}
-  /** It has asked Flux to reconcile the object. */
-  | {reconciled: Manifest}
+  /** It has asked for the object to be reconciled: by default, in Flux's way. */
+  | {reconciled: Manifest; annotation?: string}
 
 export interface Step {
   once?: Cue
@@ -33,6 +34,8 @@ export interface Script {
   given: Change[]
   /** Besides `installation`, `kubeconfig`, `version` (1.2.0) and `charts` (the scenario's name). */
   inputs?: Record<string, string>
+  /** Adds to what GitHub knows, which is a released pull request. */
+  onGitHub?(github: GitHubServer): void
   /** All that the action's user may do. By default, everything. */
   role?: Rule[]
   /** The action must still be waiting after each write of these. */
