@@ -41,7 +41,7 @@ export interface View {
   search<T extends KubeObject>(query: Query<T>, where?: (object: T) => boolean): readonly T[]
   /** Undefined only when the object does not exist. Throws Unavailable. */
   get<T extends KubeObject>(resource: Resource<T>, namespace: string, name: string): T | undefined
-  /** Whether the commit, or the branch or tag on GitHub, is the awaited revision or descends from it. Throws Unavailable. */
+  /** Whether the commit, or the branch or tag as GitHub has it, contains the awaited revision. Throws Unavailable. */
   containsRevision(commit: string): boolean
   /**
    * Whether every pass for that long has stated this fact. Another pass is made when it falls due.
