@@ -121,7 +121,11 @@ export async function startFaultProxy(
     if (rule?.fault === 'never-answer') return
 
     const url = new URL(upstream.url + request.url.slice(basePath.length))
-    if (rule?.fault === 'small-pages') url.searchParams.set('limit', String(rule.pageSize ?? 1))
+    if (rule?.fault === 'small-pages') {
+      url.searchParams.set('limit', String(rule.pageSize ?? 1))
+      // A list from the server's cache comes in one piece.
+      url.searchParams.delete('resourceVersion')
+    }
     const headers = endToEnd(request.headers)
     if (entry.kind === 'watch') delete headers['accept-encoding']
     let answered = false

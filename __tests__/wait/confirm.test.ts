@@ -21,6 +21,17 @@ test('a watch that fresh reads refute is listed anew, and then the wait is quiet
   expect(await rig.end()).toMatchObject({verdict: 'rolled_out', afterMs: 12_000})
 })
 
+test("a first list from the server's stale cache gives no green", async () => {
+  const {rig, claim, web} = waiting()
+  const headers = {authorization: `Bearer ${rig.api.token}`}
+  const cached = rig.api.handle({method: 'GET', url: '/apis/apps/v1/deployments', headers})
+  rig.apply([...claim, ...web.surging])
+  rig.network.weather = ({verb, plural, query}) =>
+    plural === 'deployments' && (verb === 'watch' ? STUCK : query.get('resourceVersion') === '0' && {instead: cached})
+  expect(await rig.start({timeout: '1m'}).end()).toMatchObject({verdict: 'timeout'})
+  expect(rig.network.lastFaultAt).toBeGreaterThan(0)
+})
+
 test('a deployer that turns Ready between two fresh reads has its workloads read once more', async () => {
   const {rig, claim} = waiting()
   await rig.start({timeout: '10s'}).clock.advance(9_000)

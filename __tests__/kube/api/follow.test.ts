@@ -22,6 +22,12 @@ test('lists, watches from there, and renews from the last bookmark', async () =>
   )
 })
 
+test("takes only its first list from the server's cache", async () => {
+  const {follow, transport} = setUp({list: [page(['a']), page(['b'])], watch: [failure(410), OPEN]})
+  await follow()
+  expect(transport.of('list').map(({query}) => query.resourceVersion)).toEqual(['0', undefined])
+})
+
 test('a quiet hour costs nothing but renewals', async () => {
   const {follow, transport, clock} = setUp({
     list: [page([])],

@@ -48,7 +48,10 @@ class ApiClient implements Cluster {
   }
 
   list<T extends KubeObject>(selection: Selection<T>, signal: AbortSignal): Promise<T[]> {
-    return this.whileOpen(signal, async open => (await list(this.api, selection, 'served', open))?.objects ?? [])
+    return this.whileOpen(
+      signal,
+      async open => (await list(this.api, selection, {discovery: 'served'}, open))?.objects ?? []
+    )
   }
 
   count(selection: Selection, signal: AbortSignal): Promise<number | undefined> {

@@ -25,6 +25,7 @@ type Next = 'resume' | 'relist' | 'poll' | 'give up'
 export class Following<T extends KubeObject> {
   /** Undefined when a list comes next. */
   private position?: Position
+  private listed = false
   private watchForbidden = false
   private failing = false
   private failedLists = 0
@@ -48,9 +49,11 @@ export class Following<T extends KubeObject> {
   /** Returns how long to pause before the next request. */
   private async listOnce(): Promise<number | 'give up'> {
     try {
-      const listing = await list(this.api, this.selection, 'any', this.signal)
+      // The first list may lag as the watch after it may. A later one must not go back behind what was told.
+      const listing = await list(this.api, this.selection, {discovery: 'any', cached: !this.listed}, this.signal)
       if (this.stopped()) return 'give up'
       this.follower.replaced(listing?.objects ?? [])
+      this.listed = true
       this.failing = false
       this.failedLists = 0
       if (!listing) await this.api.discovery.appearance(this.selection.resource, this.signal)

@@ -29,17 +29,23 @@ export interface Listing<T> extends Position {
   objects: T[]
 }
 
-/** One consistent read; undefined when the CRD is absent. */
+export interface Freshness {
+  discovery: Reuse
+  /** Whether the server may answer from the cache that feeds its watches, which is several times faster. */
+  cached?: boolean
+}
+
+/** One read, consistent unless `cached`; undefined when the CRD is absent. */
 export async function list<T extends KubeObject>(
   {requester, discovery}: Api,
   selection: Selection<T>,
-  reuse: Reuse,
+  {discovery: reuse, cached = false}: Freshness,
   signal: AbortSignal
 ): Promise<Listing<T> | undefined> {
   let apiVersion = await discovery.locate(selection.resource, reuse, signal)
   for (let restarts = 0; apiVersion !== undefined; restarts++) {
     try {
-      return await readPages(requester, selection, apiVersion, signal)
+      return await readPages(requester, selection, apiVersion, cached, signal)
     } catch (error) {
       if (restarts === MOST_RESTARTS) throw error
       if (hasStatus(error, 410)) continue
@@ -82,6 +88,7 @@ async function readPages<T extends KubeObject>(
   requester: Requester,
   selection: Selection<T>,
   apiVersion: string,
+  cached: boolean,
   signal: AbortSignal
 ): Promise<Listing<T>> {
   const {resource} = selection
@@ -92,7 +99,8 @@ async function readPages<T extends KubeObject>(
   }
   let token = ''
   for (let page = 1; ; page++) {
-    const call = listCall(selection, apiVersion, {limit: String(PAGE_SIZE), continue: token})
+    const from = cached && page === 1 ? '0' : ''
+    const call = listCall(selection, apiVersion, {limit: String(PAGE_SIZE), continue: token, resourceVersion: from})
     const {continueToken, resourceVersion} = await requester.call(call, signal, ({body}) => {
       if (page > MOST_PAGES) throw new Error(`the list is longer than the limit of ${MOST_PAGES} pages`)
       return parsePage(body, keep)
