@@ -77,7 +77,7 @@ export async function noticeTime(
   return (await contender.ended) - decidedAt
 }
 
-export const CROWD_NAMESPACES = Array.from({length: 20}, (_, index) => `team-${index}`)
+const CROWD_NAMESPACES = Array.from({length: 20}, (_, index) => `team-${index}`)
 
 /** Another chart's source, release and Deployment. The release has about 3 KB of values. */
 export function bystander(index: number): Manifest[] {

@@ -2,7 +2,7 @@ import type {Resource} from '../../model/kubernetes.js'
 import {ClusterError, type Selection} from '../cluster.js'
 
 /** `collectionPath('apps/v1', 'deployments', 'web')` is `/apis/apps/v1/namespaces/web/deployments`. */
-export function collectionPath(apiVersion: string, plural: string, namespace: string | undefined): string {
+function collectionPath(apiVersion: string, plural: string, namespace: string | undefined): string {
   const root = apiVersion.includes('/') ? '/apis' : '/api'
   return `${root}/${apiVersion}${namespace ? `/namespaces/${segment(namespace)}` : ''}/${plural}`
 }
