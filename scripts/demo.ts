@@ -9,7 +9,7 @@ import {failureDemo} from '../__tests__/lab/demo/failure.js'
 import {upgradeDemo} from '../__tests__/lab/demo/upgrade.js'
 import {REPOSITORY_ROOT} from '../__tests__/lab/paths.js'
 import type {Played} from '../__tests__/lab/scenario/play.js'
-import {pluginStepsSucceed} from '../__tests__/scenarios/progressive-plugin-steps.js'
+import {pluginStepsSucceed} from '../__tests__/scenarios/cases/plugin-steps.js'
 
 /** The first is the default. */
 const DEMOS: Record<string, Demo> = {upgrade: upgradeDemo, canary: pluginStepsSucceed, failure: failureDemo}

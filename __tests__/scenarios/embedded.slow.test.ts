@@ -1,4 +1,4 @@
 import {testOnEmbedded} from '../lab/scenario/verify.js'
-import {OTHER_SCENARIOS} from './cases/index.js'
+import {QUICK_SCENARIOS, SCENARIOS} from './cases/index.js'
 
-testOnEmbedded(OTHER_SCENARIOS)
+testOnEmbedded(SCENARIOS.filter(scenario => !QUICK_SCENARIOS.includes(scenario)))

@@ -3,7 +3,7 @@ import {app, deployApp} from '../fixtures/app.js'
 import {PREVIOUS} from '../fixtures/common.js'
 import {after, editSpec, Story} from '../fixtures/story.js'
 import {deploymentUpdate} from '../fixtures/upgrade.js'
-import {crowdOfApps} from '../scenarios/faults-races.js'
+import {crowdOfApps} from '../scenarios/cases/races.js'
 import {NAMES, Rig} from './rig.js'
 import {done, on, STUCK, waiting} from './situations.js'
 

@@ -1,18 +1,8 @@
 // REPLAY_RUNS sets how many seeds are played, and REPLAY_SEED the first.
 import {expect, test} from '@jest/globals'
 import {SCENARIOS} from '../scenarios/cases/index.js'
-import {DIAGNOSIS_SCENARIOS} from '../scenarios/diagnosis-scenarios.js'
-import {RACES} from '../scenarios/faults-races.js'
-import {PROGRESSIVE_SCENARIOS} from '../scenarios/progressive.js'
-import {WORKLOAD_SCENARIOS} from '../scenarios/workloads-scenarios.js'
+import {RACES} from '../scenarios/cases/races.js'
 import {Timeline} from './replay.js'
-
-const LISTS = {
-  SCENARIOS,
-  PROGRESSIVE_SCENARIOS,
-  WORKLOAD_SCENARIOS,
-  DIAGNOSIS_SCENARIOS
-}
 
 const RUNS = Number(process.env.REPLAY_RUNS ?? 400)
 const FIRST_SEED = Number(process.env.REPLAY_SEED ?? 0)
@@ -20,7 +10,7 @@ const MOST_MS_PER_RUN = 3_000
 
 // Every third run is a race, in which a lagging watch shows a rollout done that is not.
 const races = RACES.map(scenario => new Timeline(scenario))
-const others = Object.values(LISTS).flatMap(list => list.map(scenario => new Timeline(scenario)))
+const others = SCENARIOS.filter(scenario => !RACES.includes(scenario)).map(scenario => new Timeline(scenario))
 
 function timelineOf(seed: number): Timeline {
   const third = Math.floor(seed / 3)

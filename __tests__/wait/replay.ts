@@ -5,8 +5,7 @@ import {parseDuration} from '../../src/inputs/duration.js'
 import {passes} from '../../src/model/verdict.js'
 import {json} from '../lab/embedded/replies.js'
 import {statusObject} from '../lab/fault-proxy-faults.js'
-import {allCustomKinds} from '../lab/kinds.js'
-import {RECONCILE_ANNOTATION, type Cue, type Scenario, type Script} from '../lab/scenario/scenario.js'
+import {customKindsOf, isAskedToReconcile, type Cue, type Scenario, type Script} from '../lab/scenario/scenario.js'
 import type {Cut, Weather} from './network.js'
 import {NAMES, Rig} from './rig.js'
 
@@ -46,9 +45,10 @@ export class Timeline {
   }
 
   private async play(random?: Random) {
-    const {given, role, steps = [], decidingStep, inputs = {}} = this.script
+    const {given, role, onGitHub, steps = [], decidingStep, inputs = {}} = this.script
     const allSteps = decidingStep ? [...steps, decidingStep] : steps
-    const rig = new Rig(given, {crds: allCustomKinds(this.scenario.flux), now: START})
+    const rig = new Rig(given, {crds: customKindsOf(this.scenario), now: START})
+    onGitHub?.(rig.github)
     if (role) rig.network.token = rig.api.access.addUser('waiter', role)
     if (random) rig.network.weather = storm(rig, random)
     rig.start(allSteps.length > 0 ? stretched({timeout: '10m', ...inputs}) : inputs, random)
@@ -75,7 +75,7 @@ function stretched(inputs: Record<string, string>): Record<string, string> {
 
 /** There is no log here. What a line of it proves is that the action has seen the cluster as it is. */
 function isMet(cue: Cue, {api, network, clock}: Rig): boolean {
-  if ('reconciled' in cue) return api.store.find(cue.reconciled)?.metadata.annotations?.[RECONCILE_ANNOTATION]
+  if ('reconciled' in cue) return isAskedToReconcile(api.store.find(cue.reconciled), cue.annotation)
   return network.sent.length > 0 && network.inFlight === 0 && clock.now() - network.lastFaultAt > LONGEST_BACKOFF_MS
 }
 

@@ -8,6 +8,7 @@ import type {Progress} from '../../src/wait/progress.js'
 import {CHART, WANTED} from '../fixtures/common.js'
 import {workflowRun} from '../inputs/given.js'
 import {EmbeddedApi} from '../lab/embedded/api.js'
+import {GitHubServer} from '../lab/github.js'
 import type {ServedKind} from '../lab/kinds.js'
 import {applyToStore} from '../lab/scenario/embedded-backend.js'
 import type {Change} from '../lab/scenario/scenario.js'
@@ -22,6 +23,8 @@ export class Rig {
   readonly network: Network
   /** A workload cluster, whose whole kubeconfig is a token. */
   readonly far: {api: EmbeddedApi; networks: Network[]; weather?: Weather}
+  /** Never listens. It holds the repository's name and its commits. */
+  readonly github: GitHubServer
   readonly told: Progress[] = []
   readonly job = new AbortController()
   /** Set once the wait is over, with how long it took. */
@@ -33,6 +36,7 @@ export class Rig {
     const clock = (this.clock = new VirtualClock(now ?? Date.now()))
     this.api = new EmbeddedApi({clock, crds})
     this.network = new Network(this.api, clock)
+    this.github = new GitHubServer(clock)
     this.far = {api: new EmbeddedApi({clock}), networks: []}
     this.apply(given)
   }
@@ -42,9 +46,10 @@ export class Rig {
   }
 
   start(inputs: Record<string, string> = {}, random = () => 0.5): this {
-    const {clock, far} = this
+    const {clock, far, github} = this
     const given: Record<string, string> = {version: WANTED, charts: CHART, timeout: '10m', ...inputs}
-    const surroundings = {run: workflowRun(), workspace: '', workloadKinds: KIND_NAMES}
+    const run = workflowRun({serverUrl: github.env.GITHUB_SERVER_URL, repository: github.repository})
+    const surroundings = {run, workspace: '', workloadKinds: KIND_NAMES}
     const {goal} = parseRequest(name => given[name] ?? '', surroundings)
     const openRemote = (token: string) => {
       const network = new Network(far.api, clock, token)
@@ -57,7 +62,8 @@ export class Rig {
     this.deadline = startedAt + goal.timeoutMs
     this.finished = waitForRollout({
       ...{cluster, goal, clock, signal: this.job.signal},
-      askAncestry: async commit => commit === goal.revision,
+      askAncestry: async ref =>
+        github.history(github.resolve(ref) ?? ref).has(github.resolve(goal.revision) ?? goal.revision),
       onProgress: progress => this.told.push(progress),
       onPodLog() {}
     }).then(result => {

@@ -5,7 +5,7 @@ import {after} from '../fixtures/story.js'
 import {fluxUpgrade} from '../fixtures/upgrade.js'
 import {json} from '../lab/embedded/replies.js'
 import type {ServedKind} from '../lab/kinds.js'
-import {hastyUpgrade} from '../scenarios/faults-races.js'
+import {hastyUpgrade} from '../scenarios/cases/races.js'
 import type {Trip, Weather} from './network.js'
 import {NAMES, Rig} from './rig.js'
 

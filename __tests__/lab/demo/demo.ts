@@ -1,9 +1,8 @@
-import {allCustomKinds} from '../kinds.js'
 import {startControlPlane} from '../real/control-plane.js'
 import {embeddedBackend} from '../scenario/embedded-backend.js'
 import {play, type Played, type Staging} from '../scenario/play.js'
 import {RealBackend} from '../scenario/real-backend.js'
-import type {Names, Scenario} from '../scenario/scenario.js'
+import {customKindsOf, type Names, type Scenario} from '../scenario/scenario.js'
 
 export const DEMO_NAMES: Names = {name: 'web', namespace: 'apps', otherNamespace: 'edge'}
 
@@ -15,7 +14,7 @@ export interface Demo extends Scenario {
 
 export async function playDemo(demo: Demo, isReal: boolean, staging: Staging): Promise<Played> {
   if (isReal && demo.withRealHelm) return demo.withRealHelm(staging)
-  const crds = allCustomKinds(demo.flux)
+  const crds = customKindsOf(demo)
   const backend = isReal ? new RealBackend(await startControlPlane({crds})) : await embeddedBackend({crds})
   return play(backend, DEMO_NAMES, demo.script(DEMO_NAMES), staging).finally(() => backend.stop())
 }

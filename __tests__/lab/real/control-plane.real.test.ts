@@ -2,10 +2,11 @@ import {afterAll, beforeAll, expect, test} from '@jest/globals'
 import {writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {describeWithTools} from '../describe-with-tools.js'
-import {ALL_CUSTOM_KINDS} from '../kinds.js'
+import {ALL_CUSTOM_KINDS, fluxKinds} from '../kinds.js'
 import {kubeconfigText} from '../kubeconfig.js'
 import {RestClient} from '../rest-client.js'
 import {CONTROL_PLANE_TOOLS, START_TIMEOUT_MS, startControlPlane, type ControlPlane} from './control-plane.js'
+import {upstreamManifests} from './crds.js'
 
 describeWithTools(CONTROL_PLANE_TOOLS, 'the real control plane', () => {
   let plane: ControlPlane
@@ -32,6 +33,13 @@ describeWithTools(CONTROL_PLANE_TOOLS, 'the real control plane', () => {
     const spec = {interval: '1m', chartRef: {kind: 'OCIRepository', name: 'typo'}, suspended: true}
     const release = {apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease', metadata, spec}
     await expect(plane.api.create(release)).rejects.toThrow('unknown field "spec.suspended"')
+  })
+
+  test("has the real schema of Flux's kinds, and of all others where upstream's CRDs are at hand", async () => {
+    const {items} = await plane.api.request('GET', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions')
+    const withSchema = items.filter(({spec}: any) => spec.versions[0].schema.openAPIV3Schema.properties?.spec)
+    const expected = upstreamManifests().length > 0 ? ALL_CUSTOM_KINDS : fluxKinds()
+    expect(withSchema.map(({spec}: any) => spec.names.kind).sort()).toEqual(expected.map(({kind}) => kind).sort())
   })
 
   test(

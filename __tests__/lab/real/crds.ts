@@ -29,7 +29,7 @@ function fluxManifests(): Promise<string> {
   return runProcess(tool('flux'), ['install', '--export'])
 }
 
-function upstreamManifests(): string[] {
+export function upstreamManifests(): string[] {
   if (!existsSync(UPSTREAM_FOLDER)) return []
   const files = readdirSync(UPSTREAM_FOLDER).filter(file => file.endsWith('.yaml'))
   return files.map(file => readFileSync(join(UPSTREAM_FOLDER, file), 'utf8'))
@@ -53,7 +53,8 @@ function schemaless({group, kind, plural, versions}: ServedKind): Manifest {
         name,
         served: true,
         storage: index === 0,
-        subresources: {status: {}},
+        // Argo CD writes an Application's status with the rest, so each such write counts as a generation.
+        subresources: kind === 'Application' ? {} : {status: {}},
         schema: {openAPIV3Schema: {type: 'object', 'x-kubernetes-preserve-unknown-fields': true}}
       }))
     }

@@ -4,7 +4,7 @@ import {releasePullRequest} from '../action/events.js'
 import {startAction, type ActionOptions, type ActionResult, type ActionRun} from '../action/runner.js'
 import {startGitHub, type GitHubServer} from '../github.js'
 import {expectDecidedAfter, expectStillWaiting} from './patience.js'
-import {RECONCILE_ANNOTATION, type Backend, type Cue, type Names, type Script} from './scenario.js'
+import {applyAll, isAskedToReconcile, type Backend, type Cue, type Names, type Script} from './scenario.js'
 
 export const INSTALLATION = 'lab'
 
@@ -67,7 +67,7 @@ export async function play(backend: Backend, names: Names, script: Script, stagi
   const {given, inputs, onGitHub, role, steps = [], decidingStep} = script
   await backend.addNamespace(names.namespace)
   await backend.addNamespace(names.otherNamespace)
-  for (const change of given) await backend.apply(change)
+  await applyAll(backend, given)
   const kubeconfig = await backend.kubeconfig(role)
 
   let decidedAt = 0
@@ -91,7 +91,6 @@ export async function play(backend: Backend, names: Names, script: Script, stagi
 
 function awaitCue(cue: Cue, run: ActionRun, backend: Backend, logLength: number): Promise<void> {
   if ('logged' in cue) return run.untilLogged(cue.logged, logLength)
-  const {annotation = RECONCILE_ANNOTATION} = cue
-  const isAnnotated = async () => (await backend.read(cue.reconciled))?.metadata.annotations?.[annotation]
+  const isAnnotated = async () => isAskedToReconcile(await backend.read(cue.reconciled), cue.annotation)
   return run.until(`it asked for a reconciliation of the ${cue.reconciled.kind}`, isAnnotated)
 }

@@ -3,7 +3,7 @@ import type {Verdict} from '../../../src/model/verdict.js'
 import type {ActionResult} from '../action/runner.js'
 import type {Rule} from '../embedded/access.js'
 import type {GitHubServer} from '../github.js'
-import type {FluxVersion} from '../kinds.js'
+import {allCustomKinds, ARGO_CD_KINDS, fluxKinds, type FluxVersion, type ServedKind} from '../kinds.js'
 import type {Manifest} from '../manifest.js'
 
 /** One write: an object's next state, whole, or its removal. */
@@ -50,6 +50,10 @@ export interface Scenario {
   title: string
   /** By default, the current one. */
   flux?: FluxVersion
+  /** The cluster has no other custom kinds. By default it has them all. */
+  alone?: 'Flux' | 'Argo CD'
+  /** What the log, the summary, the comment and the document must each say. */
+  says?: string[]
   script(names: Names): Script
 }
 
@@ -66,6 +70,19 @@ export const RECONCILE_ANNOTATION = 'reconcile.fluxcd.io/requestedAt'
 
 export function isRemoval(change: Change): change is {removed: Manifest} {
   return 'removed' in change
+}
+
+export function customKindsOf({flux, alone}: Pick<Scenario, 'flux' | 'alone'>): ServedKind[] {
+  if (alone === 'Argo CD') return ARGO_CD_KINDS
+  return alone === 'Flux' ? fluxKinds(flux) : allCustomKinds(flux)
+}
+
+export function isAskedToReconcile(object: Manifest | undefined, annotation = RECONCILE_ANNOTATION): boolean {
+  return Boolean(object?.metadata.annotations?.[annotation])
+}
+
+export async function applyAll(backend: Backend, changes: readonly Change[]): Promise<void> {
+  for (const change of changes) await backend.apply(change)
 }
 
 let namesGiven = 0

@@ -3,10 +3,9 @@ import type {Verdict} from '../../../src/model/verdict.js'
 import {HEAD_SHA, PULL_REQUEST, RELEASED_SHA} from '../action/events.js'
 import {ACTION} from '../action/metadata.js'
 import type {ActionResult} from '../action/runner.js'
-import {allCustomKinds} from '../kinds.js'
 import {embeddedBackend} from './embedded-backend.js'
 import {play, type Played, type Staging} from './play.js'
-import {freshNames, type Backend, type Scenario} from './scenario.js'
+import {customKindsOf, freshNames, type Backend, type Scenario} from './scenario.js'
 
 /** For a test that plays a scenario. Most take a few seconds. */
 export const SCENARIO_TIMEOUT_MS = 240_000
@@ -33,19 +32,24 @@ export async function verify(scenario: Scenario, backend: Backend, staging?: Sta
   const played = await play(backend, names, script, staging)
   await showingLog(played.result, async () => {
     expectReported(played, script.verdict)
+    expectSaidEverywhere(played, scenario.says ?? [])
     await script.check?.(played.result, backend)
   })
   return played
 }
 
+/** Declares a test that runs the bundle, beside the others of its file. */
+export function testRun(title: string, body: () => Promise<unknown>): void {
+  test.concurrent(title, async () => void (await body()), SCENARIO_TIMEOUT_MS)
+}
+
 /** Declares a test for each scenario, on an embedded cluster of its own. */
 export function testOnEmbedded(scenarios: readonly Scenario[]): void {
   for (const scenario of scenarios) {
-    const body = async () => {
-      const backend = await embeddedBackend({crds: allCustomKinds(scenario.flux)})
+    testRun(scenario.title, async () => {
+      const backend = await embeddedBackend({crds: customKindsOf(scenario)})
       await verify(scenario, backend).finally(backend.stop)
-    }
-    test.concurrent(scenario.title, body, SCENARIO_TIMEOUT_MS)
+    })
   }
 }
 
@@ -72,6 +76,18 @@ export function expectReported({result, github, kubeconfig}: Played, verdict: Ve
   const said = JSON.stringify([result.log, result.summary, result.outputs, github.writes])
   const credentials = [...kubeconfig.matchAll(/(?:token|client-key-data):\s+(?:>-\s+)?(\S+)/g)].map(match => match[1])
   for (const secret of [github.token, ...credentials]) expect(said).not.toContain(secret)
+}
+
+export function reportsOf({result, github}: Played): Record<string, string> {
+  const unescaped = (markdown: string) => markdown.replaceAll('\\', '')
+  const {log, summary, outputs} = result
+  return {log, summary: unescaped(summary), comment: unescaped(github.comments[0].body), document: outputs.document}
+}
+
+export function expectSaidEverywhere(played: Played, texts: readonly string[]): void {
+  for (const said of texts.map(text => expect.stringContaining(text))) {
+    expect(reportsOf(played)).toEqual({log: said, summary: said, comment: said, document: said})
+  }
 }
 
 /** A failed check is hard to understand without the action's log. */

@@ -1,5 +1,4 @@
 // For what a script of one run on one cluster cannot tell: fleets, workload clusters, several runs, the command line.
-import {afterAll, beforeAll, test} from '@jest/globals'
 import {load} from 'js-yaml'
 import {once} from 'node:events'
 import {rmSync, writeFileSync} from 'node:fs'
@@ -12,11 +11,11 @@ import {startGitHub, type GitHubServer} from '../github.js'
 import {allCustomKinds} from '../kinds.js'
 import {kubeconfigText, type KubeconfigContext} from '../kubeconfig.js'
 import {scratchFolder} from '../paths.js'
-import {CONTROL_PLANE_TOOLS, START_TIMEOUT_MS, startControlPlane} from '../real/control-plane.js'
+import {CONTROL_PLANE_TOOLS} from '../real/control-plane.js'
 import {embeddedBackend} from './embedded-backend.js'
-import {RealBackend} from './real-backend.js'
-import {freshNames, type Backend, type Change} from './scenario.js'
-import {SCENARIO_TIMEOUT_MS} from './verify.js'
+import {sharedControlPlane} from './real-suite.js'
+import {applyAll, freshNames, type Backend, type Change} from './scenario.js'
+import {testRun} from './verify.js'
 
 /** One cluster of a world, and the context that reaches it as its admin. */
 export interface Site {
@@ -90,15 +89,15 @@ export class World {
     return {
       backend,
       context: {name, server, ca: atob(ca), user: users[0].user.token},
-      async apply(changes) {
-        for (const change of changes) await backend.apply(change)
-      }
+      apply: changes => applyAll(backend, changes)
     }
   }
 }
 
 export interface Tale {
   title: string
+  /** Real programs that it needs besides the control plane. */
+  tools?: readonly string[]
   tell(world: World): Promise<void>
 }
 
@@ -108,27 +107,23 @@ export function tale(title: string, tell: Tale['tell']): Tale {
 
 export function tellOnEmbedded(tales: readonly Tale[]): void {
   for (const each of tales) {
-    const body = async () => {
+    testRun(each.title, async () => {
       const world = new World(await startGitHub())
       const backends = await Promise.all([1, 2].map(() => embeddedBackend({crds: allCustomKinds()})))
       for (const backend of backends) world.atEnd(backend.stop)
       await world.play(each, backends)
-    }
-    test.concurrent(each.title, body, SCENARIO_TIMEOUT_MS)
+    })
   }
 }
 
-export function tellOnRealServers(title: string, tales: readonly Tale[], moreTools: readonly string[] = []): void {
-  describeWithTools([...CONTROL_PLANE_TOOLS, ...moreTools], title, () => {
-    const backends: RealBackend[] = []
-    beforeAll(async () => {
-      const start = async () => backends.push(new RealBackend(await startControlPlane({crds: allCustomKinds()})))
-      await Promise.all([start(), start()])
-    }, START_TIMEOUT_MS)
-    afterAll(() => Promise.all(backends.map(backend => backend.stop())))
-
+export function tellOnRealServers(title: string, tales: readonly Tale[]): void {
+  describeWithTools(CONTROL_PLANE_TOOLS, title, () => {
+    const planes = [1, 2].map(() => sharedControlPlane({crds: allCustomKinds()}))
+    const backends = () => planes.map(backend => backend())
     for (const each of tales) {
-      test.concurrent(each.title, async () => new World(await startGitHub()).play(each, backends), SCENARIO_TIMEOUT_MS)
+      const declare = () => testRun(each.title, async () => new World(await startGitHub()).play(each, backends()))
+      if (each.tools) describeWithTools(each.tools, `with ${each.tools.join(', ')}`, declare)
+      else declare()
     }
   })
 }

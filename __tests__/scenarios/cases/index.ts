@@ -1,33 +1,45 @@
-import {CURRENT_FLUX, type FluxVersion} from '../../lab/kinds.js'
 import type {Scenario} from '../../lab/scenario/scenario.js'
 import {APPS, goodAppUpgrade} from './apps.js'
+import {ARGO_CD} from './argo-cd.js'
+import {ARGO_ROLLOUTS} from './argo-rollouts.js'
+import {DIAGNOSES} from './diagnosis.js'
+import {FLAGGER} from './flagger.js'
 import {failedUpgrade, FLUX_FAILURE} from './flux-failure.js'
 import {FLUX_SOURCES} from './flux-sources.js'
 import {FLUX_SUCCESS, goodUpgrade} from './flux-success.js'
 import {FOLLOWING} from './following.js'
 import {PERMISSIONS} from './permissions.js'
+import {PLUGIN_STEPS} from './plugin-steps.js'
+import {RACES} from './races.js'
+import {RELEASE_CONTENTS} from './release-contents.js'
+import {REVISIONS} from './revision.js'
 import {WORKLOADS} from './workloads.js'
 
+/** The few that the quick suite plays. */
 export const QUICK_SCENARIOS = [goodUpgrade, failedUpgrade, goodAppUpgrade]
 
-/** A scenario that is added here runs on both back ends. */
-export const OTHER_SCENARIOS = [
+/** A scenario that is added here runs on both back ends, in the replay test and in the check of the shipped roles. */
+export const SCENARIOS: Scenario[] = [
+  ...QUICK_SCENARIOS,
   ...FLUX_SUCCESS,
   ...FLUX_FAILURE,
   ...FLUX_SOURCES,
-  ...WORKLOADS,
   ...APPS,
+  ...ARGO_CD,
+  ...REVISIONS,
   ...FOLLOWING,
-  ...PERMISSIONS
+  ...PERMISSIONS,
+  ...WORKLOADS,
+  ...RELEASE_CONTENTS,
+  ...DIAGNOSES,
+  ...ARGO_ROLLOUTS,
+  ...PLUGIN_STEPS,
+  ...FLAGGER,
+  ...RACES
 ]
 
-export const SCENARIOS = [...QUICK_SCENARIOS, ...OTHER_SCENARIOS]
-
-export function scenariosByFlux(): Map<FluxVersion, Scenario[]> {
-  const groups = new Map<FluxVersion, Scenario[]>()
-  for (const scenario of SCENARIOS) {
-    const flux = scenario.flux ?? CURRENT_FLUX
-    groups.set(flux, [...(groups.get(flux) ?? []), scenario])
-  }
-  return groups
+export function scenarioTitled(start: string): Scenario {
+  const found = SCENARIOS.filter(({title}) => title.startsWith(start))
+  if (found.length !== 1) throw new Error(`${found.length} scenarios have a title that starts with "${start}"`)
+  return found[0]
 }

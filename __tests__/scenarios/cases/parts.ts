@@ -3,8 +3,8 @@ import {expect} from '@jest/globals'
 import type {ActionResult} from '../../lab/action/runner.js'
 import type {Script} from '../../lab/scenario/scenario.js'
 
-/** For scenarios that are meant to run out of time. */
-export const SHORT_TIMEOUT = {timeout: '5s'}
+/** For scenarios that are meant to run out of time. A busy machine must have read the cluster well before it. */
+export const SHORT_TIMEOUT = {timeout: '10s'}
 /** For scenarios in which nothing follows the version. */
 export const NO_FOLLOW = {'follow-timeout': '0'}
 
