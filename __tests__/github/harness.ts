@@ -1,5 +1,7 @@
 import {createGitHub} from '../../src/github/api.js'
-import {createPublisher, settlePending, type Renderers} from '../../src/github/publisher.js'
+import {createPublisher} from '../../src/github/publisher.js'
+import {settlePending} from '../../src/github/publishing/post-step.js'
+import type {Renderers} from '../../src/github/publishing/scene.js'
 import type {Goal, Reporting, Request} from '../../src/model/request.js'
 import type {WorkflowRun} from '../../src/model/workflow-run.js'
 import {FakeGitHub, shaOf} from '../lab/github.js'

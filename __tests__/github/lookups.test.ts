@@ -1,9 +1,9 @@
 import {describe, expect, test} from '@jest/globals'
-import * as lookups from '../../src/github/lookups.js'
+import {commitContains, resolveCommit} from '../../src/github/commits.js'
+import {getPullRequest, pullRequestOf, workflowRunsAt} from '../../src/github/lookups.js'
+import {commitOfTag, findVersionTag, tagsAt} from '../../src/github/tags.js'
 import {shaOf} from '../lab/github.js'
 import {HEAD, MERGE, repository, TIP} from './harness.js'
-
-const {commitContains, commitOfTag, findVersionTag, pullRequestOf, resolveCommit, tagsAt} = lookups
 
 describe('tags', () => {
   test('follows an annotated tag, and a tag of a tag', async () => {
@@ -63,7 +63,7 @@ describe('pull requests', () => {
   test('tells a merged one from an open one', async () => {
     const {hub, client} = repository()
     hub.addPullRequest({number: 8, headSha: TIP})
-    expect(await Promise.all([7, 8].map(number => lookups.getPullRequest(client(), number)))).toEqual([
+    expect(await Promise.all([7, 8].map(number => getPullRequest(client(), number)))).toEqual([
       {number: 7, headSha: HEAD, merged: true, mergeCommitSha: MERGE},
       {number: 8, headSha: TIP, merged: false, mergeCommitSha: ''}
     ])
@@ -93,7 +93,7 @@ test("lists all of a commit's workflow runs, newest first", async () => {
   for (let i = 0; i < 120; i++) hub.addWorkflowRun({sha: MERGE})
   hub.addWorkflowRun({sha: TIP})
   hub.addWorkflowRun({sha: MERGE, id: 5, workflowId: 3, name: 'Release', status: 'queued'})
-  const runs = await lookups.workflowRunsAt(client(), MERGE)
+  const runs = await workflowRunsAt(client(), MERGE)
   expect(runs).toHaveLength(121)
   const url = 'https://github.example.com/example/shop/actions/runs/5'
   expect(runs[0]).toEqual({id: 5, workflowId: 3, name: 'Release', event: 'push', status: 'queued', conclusion: '', url})

@@ -1,5 +1,6 @@
 import type {InputName} from '../../src/inputs/catalogue.js'
-import {parseRequest, salvageRequest, type InputSurroundings} from '../../src/inputs/request.js'
+import {parseRequest, salvageRequest} from '../../src/inputs/request.js'
+import type {InputSurroundings} from '../../src/inputs/subject.js'
 import {InputError} from '../../src/model/errors.js'
 import type {WorkflowRun} from '../../src/model/workflow-run.js'
 

@@ -1,6 +1,7 @@
 import {expect, test} from '@jest/globals'
 import type {Snapshot, WorkloadReport} from '../../src/model/document.js'
-import {Narrator, type LogEntry} from '../../src/report/log.js'
+import type {LogEntry} from '../../src/report/log-entry.js'
+import {Narrator} from '../../src/report/log.js'
 import {after, deployer, document, named, pending, problem, workload} from '../fixtures/documents.js'
 import {pausedRollout} from '../fixtures/documents-rollouts.js'
 import {failure, release, success, waiting} from '../fixtures/documents-samples.js'

@@ -5,7 +5,8 @@ import {join} from 'node:path'
 import type {RolloutDocument} from '../model/document.js'
 import {worstOf} from '../model/verdict.js'
 import {renderOutputs} from '../report/outputs.js'
-import {renderSummary, type PageOptions} from '../report/summary.js'
+import type {PageOptions} from '../report/page/page.js'
+import {renderSummary} from '../report/summary.js'
 import type {ActionLog} from './log.js'
 
 /** Sets the outputs and writes the job summary. One that cannot be written costs neither the others nor the verdict. */

@@ -3,7 +3,8 @@ import {runWait} from '../engine/engine.js'
 import {interruptionSignal} from '../engine/process.js'
 import {readRequest} from '../engine/request.js'
 import {createGitHub} from '../github/api.js'
-import {createPublisher, settlePending, type Publisher} from '../github/publisher.js'
+import {createPublisher, type Publisher} from '../github/publisher.js'
+import {settlePending} from '../github/publishing/post-step.js'
 import {readWorkflowRun} from '../github/workflow-run.js'
 import {systemClock as clock} from '../model/clock.js'
 import type {Listener} from '../model/document.js'
@@ -12,8 +13,8 @@ import {passes, worstOf} from '../model/verdict.js'
 import {renderComment} from '../report/comment.js'
 import {headline} from '../report/headline.js'
 import {Narrator} from '../report/log.js'
+import type {PageOptions} from '../report/page/page.js'
 import {podLogEntries} from '../report/pod-log.js'
-import type {PageOptions} from '../report/summary.js'
 import {ActionLog} from './log.js'
 import {leaveCommentUrl, leaveResults} from './results.js'
 
@@ -57,7 +58,10 @@ async function wait(secrets: Secrets, log: ActionLog): Promise<number> {
   let made: Publisher | undefined
   const publisher = (): Publisher =>
     (made ??= createPublisher({
-      ...{github, run, clock, log},
+      github,
+      run,
+      clock,
+      log,
       request: {...request, reporting: secrets.redactAll(request.reporting)},
       render: {comment: snapshots => renderComment(snapshots, page()), headline},
       savePending: state => keepState('pending', state)
@@ -70,7 +74,15 @@ async function wait(secrets: Secrets, log: ActionLog): Promise<number> {
     log.write(narrator.changes(snapshots, clock.now()))
   }
   const documents = await runWait({
-    ...{request, refusal, run, github, env, clock, secrets, signal, listener},
+    request,
+    refusal,
+    run,
+    github,
+    env,
+    clock,
+    secrets,
+    signal,
+    listener,
     onPodLog: (installation, podLog) => log.write(podLogEntries(installation, podLog))
   })
   clearInterval(heartbeat)

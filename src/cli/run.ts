@@ -35,7 +35,12 @@ export async function run(args: string[]): Promise<number> {
   const display = createDisplay(stderr, env, clock)
   const ticker = setInterval(() => display.tick(), TICK_MS)
   const documents = await runWait({
-    ...{request, run, env, clock, secrets, signal},
+    request,
+    run,
+    env,
+    clock,
+    secrets,
+    signal,
     refusal: reason ? {verdict: 'usage', reason} : read.refusal,
     github: createGitHub({run, token: request.reporting.githubToken, clock}),
     listener: snapshots => display.update(snapshots),

@@ -1,6 +1,6 @@
 import type {GitHub} from '../github/api.js'
+import {commitContains} from '../github/commits.js'
 import {failedAs} from '../github/errors.js'
-import {commitContains} from '../github/lookups.js'
 import {VerdictError} from '../model/errors.js'
 import type {AskAncestry} from '../wait/ancestry.js'
 

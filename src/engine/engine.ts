@@ -1,19 +1,18 @@
 import type {GitHub} from '../github/api.js'
 import {mintIdToken} from '../github/id-token.js'
 import {resolveInstallations, type Installation, type Surroundings} from '../kube/connect.js'
-import type {Listener, RolloutDocument, Snapshot} from '../model/document.js'
+import {isPending, type Listener, type RolloutDocument, type Snapshot} from '../model/document.js'
 import {endingOf, messageOf, VerdictError} from '../model/errors.js'
 import type {Goal, Request} from '../model/request.js'
 import type {Ending} from '../model/verdict.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
-import {unawaitedRelease, waitForRelease, type ReleaseOutcome} from '../release/release-wait.js'
+import type {ReleaseOutcome} from '../release/outcome.js'
+import {unawaitedRelease, waitForRelease} from '../release/release-wait.js'
 import {waitForRollout} from '../wait/loop.js'
 import type {PodLog} from '../wait/pod-logs.js'
 import type {Progress} from '../wait/progress.js'
 import {askGitHubAboutAncestry} from './ancestry.js'
 import {finalDocument, NO_PROGRESS, pendingDocument, type Place, type Preamble} from './documents.js'
-
-export type {PodLog}
 
 export interface EngineOptions extends Pick<Surroundings, 'env' | 'clock' | 'secrets'> {
   request: Request
@@ -61,7 +60,9 @@ class Engine {
   private resolve(): Installation[] {
     const {request, env, clock, secrets} = this.options
     return resolveInstallations(request.access, {
-      ...{env, clock, secrets},
+      env,
+      clock,
+      secrets,
       warn: warning => this.warnings.add(warning),
       mintIdToken: audience => mintIdToken(audience, env, secrets)
     })
@@ -87,7 +88,7 @@ class Engine {
         const show = (snapshot: Snapshot): void => {
           snapshots = snapshots.with(index, snapshot)
           // The last ending is for the caller to report.
-          if (snapshots.some(({verdict}) => verdict === 'pending')) this.tell(snapshots)
+          if (snapshots.some(isPending)) this.tell(snapshots)
         }
         const result = await this.waitOn(installation, this.release.goal, progress =>
           show(this.pending(installation, progress, 'cluster'))
@@ -108,7 +109,11 @@ class Engine {
     const cluster = installation.open()
     try {
       return await waitForRollout({
-        ...{cluster, goal, clock, signal, onProgress},
+        cluster,
+        goal,
+        clock,
+        signal,
+        onProgress,
         askAncestry: askGitHubAboutAncestry(github, goal.revision),
         onPodLog: log => this.guarded(() => onPodLog(installation.name, secrets.redactAll(log)))
       })

@@ -1,4 +1,5 @@
-import {parseRequest, salvageRequest, type InputName} from '../inputs/request.js'
+import type {InputName} from '../inputs/catalogue.js'
+import {parseRequest, salvageRequest} from '../inputs/request.js'
 import {looksLikeCredential} from '../inputs/text.js'
 import {KIND_NAMES} from '../judge/kinds.js'
 import {endingOf} from '../model/errors.js'

@@ -6,8 +6,6 @@ import {RateLimit} from './rate-limit.js'
 import {fitLine} from './text.js'
 import {octokitTransport, type Call, type Reply, type Transport} from './transport.js'
 
-export {GitHubError} from './errors.js'
-
 // GitHub itself gives up on a request after ten seconds.
 const REQUEST_TIMEOUT_MS = 10_000
 const PAGE_SIZE = 100

@@ -1,9 +1,5 @@
-// Everything that other folders ask of GitHub. Failures are `GitHubError`s, and nothing is retried.
 import type {GitHub} from './api.js'
 import {unlessAbsent} from './refs.js'
-
-export {commitContains, resolveCommit} from './commits.js'
-export {commitOfTag, findVersionTag, tagsAt} from './tags.js'
 
 export interface PullRequest {
   number: number

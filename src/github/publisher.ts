@@ -11,9 +11,6 @@ import type {Renderers, Scene} from './publishing/scene.js'
 import {Scheduler} from './publishing/scheduler.js'
 import {Warnings, type Log} from './publishing/warnings.js'
 
-export {settlePending} from './publishing/post-step.js'
-export type {Renderers} from './publishing/scene.js'
-
 // Room for a request from before to time out, and then for the final one.
 const FINISH_LIMIT_MS = 20_000
 // The runner ends a cancelled step after about seven seconds.

@@ -9,8 +9,6 @@ import {parseChoice, parseCount, parseLine, parsePullRequest, parseToken} from '
 import {readSubject, type InputSurroundings, type Subject} from './subject.js'
 import {tidy} from './text.js'
 
-export type {InputName, InputSurroundings}
-
 // With the installation it has to fit the 255 characters of a commit status's name.
 const LONGEST_STEP_NAME = 120
 const LONGEST_LINE = 255

@@ -125,5 +125,13 @@ export interface PendingDocument extends Contents {
 
 export type Snapshot = RolloutDocument | PendingDocument
 
+export function isPending(snapshot: Snapshot): snapshot is PendingDocument {
+  return snapshot.verdict === 'pending'
+}
+
+export function hasEnded(snapshot: Snapshot): snapshot is RolloutDocument {
+  return !isPending(snapshot)
+}
+
 /** Told where every installation stands, in input order, whenever that changes. It must return at once. */
 export type Listener = (snapshots: readonly Snapshot[]) => void

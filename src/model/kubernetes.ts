@@ -1,4 +1,4 @@
-export interface OwnerReference {
+interface OwnerReference {
   kind: string
   name: string
   uid: string

@@ -13,8 +13,6 @@ import type {Waiting} from './poll.js'
 import {waitForCharts} from './publishing.js'
 import {waitForTag} from './tagging.js'
 
-export type {ReleaseOutcome}
-
 export interface ReleaseWaitOptions {
   request: Request
   run: WorkflowRun

@@ -1,4 +1,5 @@
-import {tagsAt, type RunOfWorkflow} from '../github/lookups.js'
+import type {RunOfWorkflow} from '../github/lookups.js'
+import {tagsAt} from '../github/tags.js'
 import {VerdictError} from '../model/errors.js'
 import type {Goal} from '../model/request.js'
 import {formatDuration, listSome, shortCommit} from '../model/words.js'

@@ -1,8 +1,6 @@
 import type {Snapshot} from '../model/document.js'
 import {renderPage, type PageOptions} from './page/page.js'
 
-export type {PageOptions}
-
 // GitHub takes 65,536; the difference leaves room for the hidden marker.
 const MOST_BYTES = 64_000
 

@@ -1,6 +1,7 @@
 import type {Snapshot} from '../model/document.js'
+import {clip, oneLine} from '../model/text.js'
 import {standingOf, targetOf} from './standing.js'
-import {clip, joined, oneLine} from './text.js'
+import {joined} from './text.js'
 import {timeTaken} from './time.js'
 
 // GitHub refuses a longer status description, and one with characters beyond the Basic Multilingual Plane.

@@ -1,4 +1,4 @@
-import type {PendingDocument, RolloutDocument, Snapshot} from '../model/document.js'
+import {isPending, type PendingDocument, type RolloutDocument, type Snapshot} from '../model/document.js'
 import {count, describe} from '../model/words.js'
 import {pauseWords} from './canary-words.js'
 import {causeWords, grouped, remarks} from './causes.js'
@@ -11,15 +11,9 @@ import {standingOf, subjectOf} from './standing.js'
 import {joined} from './text.js'
 import {between, startOf} from './time.js'
 
-export type {LogEntry}
-
 const QUIET_MS = 60_000
 // More workloads than this that are healthy at first sight would bury the ones that are not.
 const MOST_HEALTHY_LINES = 20
-
-function isPending(snapshot: Snapshot): snapshot is PendingDocument {
-  return snapshot.verdict === 'pending'
-}
 
 /** Turns a stream of snapshots into the log. It remembers what it has said. */
 export class Narrator {

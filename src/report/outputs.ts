@@ -1,8 +1,9 @@
 import type {DeployerReport, RolloutDocument} from '../model/document.js'
+import {clip, oneLine} from '../model/text.js'
 import {worstOf} from '../model/verdict.js'
 import {count} from '../model/words.js'
 import {rankOf, rowsOf} from './rows.js'
-import {clip, clipAll, joined, oneLine} from './text.js'
+import {clipAll, joined} from './text.js'
 
 // GitHub allows 1 MB, counted at two bytes a UTF-16 unit. The rest is for the step's other outputs.
 const MOST_UNITS = 490_000

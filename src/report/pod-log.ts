@@ -1,5 +1,6 @@
+import {clip} from '../model/text.js'
 import {entry, type LogEntry} from './log-entry.js'
-import {clip, joined} from './text.js'
+import {joined} from './text.js'
 
 const LONGEST_LINE = 2000
 

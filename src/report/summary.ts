@@ -1,8 +1,6 @@
 import type {RolloutDocument} from '../model/document.js'
 import {renderPage, type PageOptions} from './page/page.js'
 
-export type {PageOptions}
-
 // GitHub drops a summary of more than 1 MiB whole.
 const MOST_BYTES = 1_000_000
 

@@ -1,9 +1,10 @@
 import type {Snapshot} from '../model/document.js'
+import {oneLine} from '../model/text.js'
 import {count, describe} from '../model/words.js'
 import {pauseWords, positionWords, trafficWords} from './canary-words.js'
 import {remarkOf, ROW_STANDINGS, rowsOf, type Row} from './rows.js'
 import {standingOf, titleOf, worstFirst, type Tone} from './standing.js'
-import {aside, bar, joined, logText, oneLine} from './text.js'
+import {aside, bar, joined, logText} from './text.js'
 import {momentOf, timeTaken} from './time.js'
 
 export interface TableOptions {

@@ -1,4 +1,4 @@
-import type {Snapshot} from '../model/document.js'
+import {isPending, type Snapshot} from '../model/document.js'
 import {formatDuration} from '../model/words.js'
 
 /** To the second. Empty when either end is not a time. */
@@ -18,7 +18,7 @@ export function startOf(snapshots: readonly Snapshot[]): number {
 
 /** The moment that a snapshot describes. */
 export function momentOf(snapshot: Snapshot, now: number): number {
-  return snapshot.verdict === 'pending' ? now : Date.parse(snapshot.finishedAt)
+  return isPending(snapshot) ? now : Date.parse(snapshot.finishedAt)
 }
 
 /** From the first start to the last finish, or until now. */

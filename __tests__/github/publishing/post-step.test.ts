@@ -1,5 +1,5 @@
 import {expect, test} from '@jest/globals'
-import {settlePending} from '../../../src/github/publisher.js'
+import {settlePending} from '../../../src/github/publishing/post-step.js'
 import {document, pending} from '../../fixtures/documents.js'
 import {CONTEXT, HEAD, MERGE, repository, RUN_URL} from '../harness.js'
 

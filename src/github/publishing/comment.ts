@@ -1,9 +1,10 @@
+import {isPending} from '../../model/document.js'
 import type {GitHub} from '../api.js'
 import {failedAs} from '../errors.js'
 import {markerOf, stampOf} from './identity.js'
 import {bareOutcome} from './outcome.js'
 import {findOwnComments, type Comment} from './own-comments.js'
-import {isWaiting, worstEnding, type Scene} from './scene.js'
+import {worstEnding, type Scene} from './scene.js'
 import {Ledger, NEVER, NOW, type Report, type UnsettledComment} from './task.js'
 
 // Each edit puts the next further off. An hour of constant change takes 23, which leaves twelve jobs room for their
@@ -40,7 +41,7 @@ export class CommentReport implements Report {
   dueAt(): number {
     const {snapshots, endedAt, github} = this.scene
     if (endedAt !== undefined) return !this.ledger.settled && (this.isTarget || this.ledger.open) ? NOW : NEVER
-    if (!this.isTarget || !snapshots.some(isWaiting)) return NEVER
+    if (!this.isTarget || !snapshots.some(isPending)) return NEVER
     if (github.clock.now() < this.nextEditAt) return this.nextEditAt
     // A rendering shows elapsed time; snapshots change only when the rollout does.
     return JSON.stringify(snapshots) === this.shown.snapshots ? NEVER : NOW

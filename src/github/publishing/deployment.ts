@@ -1,9 +1,10 @@
+import {isPending} from '../../model/document.js'
 import {listSome} from '../../model/words.js'
 import type {GitHub} from '../api.js'
 import {fitLine} from '../text.js'
 import {deploymentTaskOf} from './identity.js'
 import {bareOutcome, LONGEST_DESCRIPTION, outcomeOf, type Outcome} from './outcome.js'
-import {installationsOf, isWaiting, worstEnding, type Scene} from './scene.js'
+import {installationsOf, worstEnding, type Scene} from './scene.js'
 import {Ledger, NEVER, NOW, type Report, type UnsettledDeployment} from './task.js'
 
 // Every success retires those before it, so only the latest few can still be active.
@@ -36,7 +37,7 @@ export class DeploymentReport implements Report {
 
   dueAt(): number {
     if (worstEnding(this.scene)) return this.ledger.settled ? NEVER : NOW
-    return !this.announced && this.scene.snapshots.some(isWaiting) ? NOW : NEVER
+    return !this.announced && this.scene.snapshots.some(isPending) ? NOW : NEVER
   }
 
   async run(signal: AbortSignal): Promise<void> {
@@ -45,7 +46,7 @@ export class DeploymentReport implements Report {
     if (this.ledger.open) this.id ??= await findOwn(github, this.place, waitId, signal)
     const id = (this.id ??= await this.ledger.write(false, () => this.create(signal)))
     const ending = worstEnding(this.scene)
-    const snapshot = ending ?? this.scene.snapshots.find(isWaiting)
+    const snapshot = ending ?? this.scene.snapshots.find(isPending)
     if (!snapshot) return
     const outcome = outcomeOf(snapshot, render)
     await this.ledger.write(ending !== undefined, () => postStatus(github, id, outcome, run.url, signal))

@@ -1,7 +1,8 @@
-import type {Snapshot} from '../../model/document.js'
+import {hasEnded, type Snapshot} from '../../model/document.js'
 import {passes, type Verdict} from '../../model/verdict.js'
+import {shortCommit} from '../../model/words.js'
 import {fitLine} from '../text.js'
-import {hasEnded, type Renderers} from './scene.js'
+import type {Renderers} from './scene.js'
 
 export const LONGEST_DESCRIPTION = 140
 /** These say nothing about the release itself. */
@@ -18,7 +19,7 @@ export function outcomeOf(snapshot: Snapshot, render: Renderers): Outcome {
     return {state: stateOf(snapshot.verdict), description: fitLine(render.headline(snapshot), LONGEST_DESCRIPTION)}
   }
   // A pending status is written once, so it says only what stays true for the whole wait.
-  const awaited = snapshot.version || snapshot.revision.slice(0, 7)
+  const awaited = snapshot.version || shortCommit(snapshot.revision)
   const description = awaited ? `Waiting for ${awaited} to roll out` : 'Waiting for the rollout'
   return {state: 'pending', description: fitLine(description, LONGEST_DESCRIPTION)}
 }

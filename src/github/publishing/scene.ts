@@ -1,4 +1,4 @@
-import type {PendingDocument, RolloutDocument, Snapshot} from '../../model/document.js'
+import {hasEnded, isPending, type RolloutDocument, type Snapshot} from '../../model/document.js'
 import type {Request} from '../../model/request.js'
 import {worstOf} from '../../model/verdict.js'
 import type {WorkflowRun} from '../../model/workflow-run.js'
@@ -26,14 +26,6 @@ export interface Scene {
   save(): void
 }
 
-export function isWaiting(snapshot: Snapshot): snapshot is PendingDocument {
-  return snapshot.verdict === 'pending'
-}
-
-export function hasEnded(snapshot: Snapshot): snapshot is RolloutDocument {
-  return !isWaiting(snapshot)
-}
-
 /** The document that speaks for the whole step, once the step has ended. */
 export function worstEnding({snapshots, endedAt}: Scene): RolloutDocument | undefined {
   const documents = snapshots.filter(hasEnded)
@@ -41,7 +33,7 @@ export function worstEnding({snapshots, endedAt}: Scene): RolloutDocument | unde
 }
 
 export function awaitsRelease({snapshots}: Scene): boolean {
-  return snapshots.some(snapshot => isWaiting(snapshot) && snapshot.phase === 'release')
+  return snapshots.some(snapshot => isPending(snapshot) && snapshot.phase === 'release')
 }
 
 /** Each snapshot's installation. Undefined while one that is named after its context may yet get its name. */

@@ -1,7 +1,7 @@
-import type {Snapshot} from '../../model/document.js'
+import {hasEnded, type Snapshot} from '../../model/document.js'
 import type {GitHub} from '../api.js'
 import {bareOutcome, outcomeOf, type Outcome} from './outcome.js'
-import {hasEnded, type Scene} from './scene.js'
+import type {Scene} from './scene.js'
 import {Ledger, NEVER, NOW, type Report, type UnsettledStatus} from './task.js'
 
 interface Place {

@@ -1,7 +1,9 @@
 // Where to report. The answers change while the release wait learns the version, the tag and its commit.
+import {resolveCommit} from '../commits.js'
 import {failedAs, GitHubError, isTransient} from '../errors.js'
-import {findVersionTag, getPullRequest, pullRequestOf, resolveCommit} from '../lookups.js'
+import {getPullRequest, pullRequestOf} from '../lookups.js'
 import {isFullSha} from '../refs.js'
+import {findVersionTag} from '../tags.js'
 import {awaitsRelease, type Scene} from './scene.js'
 import {NEVER, NOW, type Feature, type Task} from './task.js'
 import type {Warnings} from './warnings.js'

@@ -2,7 +2,7 @@ import {FAILSAFE_SCHEMA, load} from 'js-yaml'
 import {VerdictError} from '../../model/errors.js'
 import {asRecord} from './http.js'
 
-export interface IndexEntry {
+interface IndexEntry {
   version: string
   digest: string
 }

@@ -1,4 +1,4 @@
-import type {Snapshot} from '../../model/document.js'
+import {isPending, type Snapshot} from '../../model/document.js'
 import {count} from '../../model/words.js'
 import type {PlacedRow} from '../causes.js'
 import {rowsOf, type Row} from '../rows.js'
@@ -48,7 +48,7 @@ export function overview(installations: readonly Installation[], withReasons: bo
     return [
       `${ICONS[tone]}&nbsp;${bold(prose(snapshot.installation))}`,
       progressCell(workloads.filter(({ready}) => ready).length, workloads.length),
-      snapshot.verdict === 'pending' ? '' : timeTaken([snapshot], NaN),
+      isPending(snapshot) ? '' : timeTaken([snapshot], NaN),
       joined('<br>', [label, small(prose(reason))])
     ]
   })

@@ -1,5 +1,6 @@
+import {oneLine} from '../../model/text.js'
 import type {Tone} from '../standing.js'
-import {joined, oneLine, type Part} from '../text.js'
+import {joined, type Part} from '../text.js'
 
 export const ICONS: Record<Tone, string> = {good: '✅', busy: '⏳', held: '⏸️', doubt: '⚠️', bad: '❌'}
 

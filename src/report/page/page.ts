@@ -1,8 +1,9 @@
-import type {Snapshot} from '../../model/document.js'
+import {isPending, type Snapshot} from '../../model/document.js'
+import {clip} from '../../model/text.js'
 import {count} from '../../model/words.js'
 import {diagnoses, grouped, messages, nextSteps, remarks, type Cause} from '../causes.js'
 import {standingOf, tally, titleOf, worstFirst} from '../standing.js'
-import {clip, clipAll, joined} from '../text.js'
+import {clipAll, joined} from '../text.js'
 import {clockTime, timeTaken} from '../time.js'
 import {DETAILS, type Detail} from './detail.js'
 import {folds, installationOf, overview, type Installation} from './installation.js'
@@ -73,7 +74,7 @@ function cutWords(
 }
 
 function footer(worst: Snapshot, snapshots: readonly Snapshot[], {runUrl, now}: PageOptions): string {
-  const pending = snapshots.some(({verdict}) => verdict === 'pending')
+  const pending = snapshots.some(isPending)
   const time = pending
     ? `Waiting since ${clockTime(worst.startedAt)}`
     : joined(' ', ['Took', timeTaken(snapshots, now)])

@@ -1,5 +1,6 @@
 import type {Snapshot, Span} from '../../model/document.js'
-import {clip, joined, oneLine} from '../text.js'
+import {clip, oneLine} from '../../model/text.js'
+import {joined} from '../text.js'
 import {between, momentOf, startOf} from '../time.js'
 import {blocks, small} from './markdown.js'
 
