@@ -1,15 +1,45 @@
 import {describe, expect, test} from '@jest/globals'
 import type {Goal} from '../../src/model/request.js'
-import {PREVIOUS} from '../fixtures/common.js'
+import {PREVIOUS, WANTED} from '../fixtures/common.js'
+import {attempt, fail, rollBack, stall} from '../fixtures/helm-controller.js'
 import {pod} from '../fixtures/pods.js'
 import {fluxUpgrade} from '../fixtures/upgrade.js'
 import {deployment, job, statefulSet} from '../fixtures/workloads.js'
 import {mergePatch} from '../lab/manifest.js'
+import {FakeCluster} from './fake-view.js'
 import {MINUTE, naming, upgrade, Waiting} from './waiting.js'
 
 const {given: started, web, release: of, story} = upgrade('is done')
 const DONE = [...started, ...web.done]
+const ELSEWHERE = mergePatch(story.current, {spec: {kubeConfig: {secretRef: {name: 'edge'}}}})
 const TWO_CHARTS = {charts: ['web', 'worker']}
+
+describe('the reason', () => {
+  const cache = deployment({name: 'cache'})
+  const newer = fluxUpgrade({namespace: 'other'})
+
+  test.each([
+    [[statefulSet({of})], {}, '1 deployment runs web 1.2.0, and its 2 workloads are ready'],
+    [
+      [...newer.before, ...newer.complete('1.3.0')],
+      {},
+      '2 deployments run web 1.2.0 or newer, and their 2 workloads are ready'
+    ],
+    [[ELSEWHERE], {}, '1 deployment runs web 1.2.0; no workload was checked'],
+    [[cache], {workloads: naming(cache).workloads}, '1 deployment runs web 1.2.0, and 2 workloads are ready'],
+    [[cache], naming(cache), 'Deployment apps/cache is up to date and ready']
+  ])('of success, case %#', (more, goal, reason) => {
+    expect(new Waiting([...DONE, ...more], goal).see()).toMatchObject({verdict: 'rolled_out', reason})
+  })
+
+  test("of a failure has Helm's cause without Flux's preamble", () => {
+    const {before, source, story} = fluxUpgrade({})
+    const failed = story.play(attempt(WANTED), fail('hook migrate failed: exit 1'), rollBack(), stall())
+    expect(new Waiting([...before, source(), ...failed]).see().reason).toBe(
+      'HelmRelease apps/web: 1.2.0 failed and was rolled back to 1.1.0: UpgradeFailed: hook migrate failed: exit 1'
+    )
+  })
+})
 
 describe('a forbidden read', () => {
   test.each<[string, Partial<Goal>, string]>([
@@ -36,6 +66,23 @@ describe('a forbidden read', () => {
     )
   })
 
+  test('that ends the wait is no warning as well', () => {
+    expect(new Waiting(DONE).cannotRead('forbidden', 'HelmRelease').see()).toMatchObject({
+      reason: expect.stringContaining('namespaces'),
+      warnings: []
+    })
+  })
+
+  test('on the way to a workload cluster does not suggest namespaces', () => {
+    const wait = new Waiting([...DONE, ELSEWHERE], {remoteClusters: true})
+    wait.cluster.remotes.edge = new FakeCluster()
+    wait.cluster.remotes.edge.unavailable.Deployment = 'forbidden'
+    expect(wait.see()).toMatchObject({
+      verdict: 'usage',
+      reason: expect.stringMatching(/^cannot list deployments\. Grant that, or turn remote-clusters off/)
+    })
+  })
+
   test('does not hide a failure that can be seen', () => {
     const wait = new Waiting([...DONE, job({of, state: 'failed'})]).cannotRead('forbidden', 'App', 'Rollout')
     expect(wait.see().verdict).toBe('rollout_failed')
@@ -55,7 +102,6 @@ describe.each(['loading', 'unreachable'] as const)('a read that is %s', why => {
 
 describe('what does not follow', () => {
   const pinned = (name: string) => fluxUpgrade({name, namespace: 'other'}, {ref: {tag: PREVIOUS}}).before
-  const elsewhere = mergePatch(story.current, {spec: {kubeConfig: {secretRef: {name: 'edge'}}}})
 
   test.each([
     ['a named chart that nothing deploys', [], TWO_CHARTS, 'not_applicable', 'nothing deploys the chart worker'],
@@ -65,8 +111,8 @@ describe('what does not follow', () => {
     ['a defaulted chart alone', [], {charts: ['worker'], chartsNamed: false}, 'not_applicable', 'worker'],
     ['a pinned deployment beside one that rolls out', pinned('web'), {}, 'rolled_out', 'other/web is left out'],
     ['the same under strict', pinned('web'), {strict: true}, 'not_applicable', 'other/web is left out'],
-    ['workloads on another cluster', [elsewhere], {}, 'rolled_out', 'set remote-clusters'],
-    ['the same under strict', [elsewhere], {strict: true}, 'not_applicable', 'unverified']
+    ['workloads on another cluster', [ELSEWHERE], {}, 'rolled_out', 'set remote-clusters'],
+    ['the same under strict', [ELSEWHERE], {strict: true}, 'not_applicable', 'unverified']
   ])('%s', (_title, more, goal, verdict, says) => {
     const seen = new Waiting([...DONE, ...more], goal).see()
     expect(seen.verdict).toBe(verdict)

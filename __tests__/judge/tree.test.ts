@@ -1,7 +1,16 @@
 import {describe, expect, test} from '@jest/globals'
 import {manifest, ownedBy, PREVIOUS, releasedBy, WANTED} from '../fixtures/common.js'
 import {helmRelease} from '../fixtures/flux.js'
-import {attempt, awaitRetry, deploy, fail, stall, uninstall} from '../fixtures/helm-controller.js'
+import {
+  attempt,
+  awaitRetry,
+  deploy,
+  fail,
+  helmSucceeds,
+  rollBack,
+  stall,
+  uninstall
+} from '../fixtures/helm-controller.js'
 import {hookJob} from '../fixtures/hooks.js'
 import {NESTED_VERSION, nestedApp, nestedRelease} from '../fixtures/nested.js'
 import {pod} from '../fixtures/pods.js'
@@ -188,5 +197,42 @@ describe('nested releases', () => {
     const {story, source} = nestedRelease(of, {name: 'child'})
     const objects = [...given, source, ...story.play(editSpec({suspend: true}))]
     expect(new Waiting(objects, {onPause: 'succeed'}).see().verdict).toBe('paused')
+  })
+})
+
+describe("between Flux's two writes of an outcome", () => {
+  test.each([
+    ['a failure', [], fail()],
+    ['the failure of a retry', [fail(), rollBack(), awaitRetry(), attempt(WANTED)], fail()],
+    ['a success', [], helmSucceeds()]
+  ])('of %s, the workloads and their problems stay', (_title, earlier, outcome) => {
+    const {given, web, story} = upgrade('is waiting', {retries: 3})
+    const wait = new Waiting([...given, ...story.play(...earlier), pod(web.newSet, {state: 'image-pull'})])
+    wait.see()
+    for (const write of story.play(outcome)) {
+      expect(wait.see(write).workloads).toMatchObject([{name: 'web', problems: [{reason: 'ImagePullBackOff'}]}])
+    }
+  })
+})
+
+describe("a workload with nothing but Helm's annotations", () => {
+  const annotated = (release: string) => {
+    const annotations = {'meta.helm.sh/release-name': release, 'meta.helm.sh/release-namespace': 'apps'}
+    return deployment({namespace: 'edge', available: 1}, {metadata: {annotations}})
+  }
+  const {source, story} = fluxUpgrade({})
+  const deployed = [source(), ...story.play(deploy(WANTED))]
+
+  test.each([
+    ['web', 'pending'],
+    ['other', 'rolled_out']
+  ])('of the release %s leaves the wait %s', (release, verdict) => {
+    expect(new Waiting([...deployed, annotated(release)]).see().verdict).toBe(verdict)
+  })
+
+  test('is not searched for once the labels have found a workload', () => {
+    const wait = new Waiting(complete().given)
+    wait.see()
+    expect(wait.cluster.asked.filter(({resource, label}) => resource.kind === 'Deployment' && !label)).toEqual([])
   })
 })

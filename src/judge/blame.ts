@@ -1,6 +1,7 @@
 import type {KubeObject} from '../model/kubernetes.js'
-import type {Contents} from './deployers/kind.js'
+import type {Contents, DeployerJudgement} from './deployers/kind.js'
 import {timeOf} from './objects.js'
+import type {View} from './view.js'
 import type {WorkloadJudgement} from './workloads/kind.js'
 
 // Timestamps have whole seconds, and come from the clocks of different machines.
@@ -15,17 +16,24 @@ export interface Blame {
   spec: 'wanted' | 'either' | 'other'
   /** When the release of that version began, where the deployer tells. */
   releasedAt?: number
+  /** Whether the deployer has yet to finish, and so may still change what the workload depends on. */
+  underWay?: boolean
 }
 
-export function blameFor({metadata}: KubeObject, {holds, release, appliedSince}: Contents): Blame {
-  const releasedAt = release?.startedAt ?? appliedSince
-  if (holds === 'wanted') return {spec: 'wanted', releasedAt}
-  if (holds !== 'applying') return {spec: 'other'}
+export function blameFor(object: KubeObject, {state, contents}: DeployerJudgement): Blame {
+  const spec = whoseSpec(object, contents)
+  const releasedAt = spec === 'other' ? undefined : (contents.release?.startedAt ?? contents.appliedSince)
+  return {spec, releasedAt, underWay: state !== 'rolled_out'}
+}
+
+function whoseSpec({metadata}: KubeObject, {holds, release}: Contents): Blame['spec'] {
+  if (holds === 'wanted') return 'wanted'
+  if (holds !== 'applying') return 'other'
   // What a hook's failure means is for the deployer to say, which may run it again.
-  if (!release || isHook({metadata})) return {spec: 'either', releasedAt}
+  if (!release || isHook({metadata})) return 'either'
   const chart = metadata.labels?.['helm.sh/chart']?.split('_')[0] ?? ''
   const applied = chart.endsWith(`-${release.version}`) || chart.endsWith(`-v${release.version}`)
-  return {spec: applied ? 'wanted' : 'either', releasedAt}
+  return applied ? 'wanted' : 'either'
 }
 
 export function isHook({metadata}: KubeObject): boolean {
@@ -35,6 +43,23 @@ export function isHook({metadata}: KubeObject): boolean {
 /** False where either time is unknown. */
 export function predates(timestamp: string | undefined, {releasedAt = -Infinity}: Blame): boolean {
   return (timeOf(timestamp) ?? Infinity) < releasedAt - CLOCK_SLACK_MS
+}
+
+/**
+ * The view for a workload's judge: what it saw, and for how long, counts only in the same phase of the same release.
+ * Otherwise a hold could run out during a slow hook, before anything is applied. Details only explain, and are kept.
+ */
+export function inPhase({spec, releasedAt = 0, underWay = false}: Blame, view: View): View {
+  const phased = (fact: string): string => `${fact} (${spec} spec, ${underWay ? 'during' : 'after'} ${releasedAt})`
+  return {
+    ...view,
+    heldFor: (fact, ms, since) => view.heldFor(phased(fact), ms, since),
+    remember(fact, detail) {
+      view.remember(fact, detail)
+      view.remember(phased(fact))
+    },
+    remembers: fact => view.remembers(phased(fact))
+  }
 }
 
 /** Takes back a failure or pause that may be another version's. */

@@ -1,9 +1,10 @@
 import type {Goal} from '../model/request.js'
 import type {Ending, Verdict} from '../model/verdict.js'
-import {count, describe, formatDuration, listSome} from '../model/words.js'
-import {follows, wantedName, type Absence} from './absence.js'
+import {describe, formatDuration, listSome} from '../model/words.js'
+import {follows, type Absence} from './absence.js'
 import type {Entry} from './entry.js'
 import type {RemarkList} from './remarks.js'
+import {successReason} from './success.js'
 import type {Unavailable, View} from './view.js'
 
 /** How the wait ends, or what it goes on for. */
@@ -26,8 +27,8 @@ export function conclude(evidence: Evidence, view: View, goal: Goal): Conclusion
   const failures = entries.filter(({report}) => report.state === 'failed')
   if (failures.length > 0) return {verdict: 'rollout_failed', reason: sayFirst(failures)}
 
-  const denial = blocked.find(({why}) => why === 'forbidden')?.message
-  if (denial !== undefined) return forbidden(denial, goal)
+  const denial = blocked.find(({why}) => why === 'forbidden')
+  if (denial) return forbidden(denial, remarks, goal)
   const obstacle = blocked.find(({why}) => why !== 'loading') ?? blocked[0]
   if (obstacle) return waitOr('remote_error', obstacle.message, `could not tell when time ran out: ${obstacle.message}`)
 
@@ -35,7 +36,9 @@ export function conclude(evidence: Evidence, view: View, goal: Goal): Conclusion
   const deployed = following.some(({report}) => report.chart !== '')
   const lacking = goal.chartsNamed || !deployed ? absences : []
   const [deniedSearch] = remarks.deniedSearches
-  if (deniedSearch !== undefined && absences.some(({unmatched}) => unmatched)) return forbidden(deniedSearch, goal)
+  if (deniedSearch !== undefined && absences.some(({unmatched}) => unmatched)) {
+    return forbidden({message: deniedSearch, remote: false}, remarks, goal)
+  }
 
   const unfinished = entries.filter(({report}) => report.state === 'progressing')
   const moving = unfinished.filter(({awaitsPerson}) => !(awaitsPerson && goal.onPause === 'succeed'))
@@ -68,7 +71,13 @@ export function conclude(evidence: Evidence, view: View, goal: Goal): Conclusion
   }
   if (unfinished.length > 0)
     return {verdict: 'paused', reason: `all that is left awaits a person: ${sayFirst(unfinished)}`}
-  return {verdict: 'rolled_out', reason: success(following, goal)}
+  return {
+    verdict: 'rolled_out',
+    reason: successReason(
+      following.map(({report}) => report),
+      goal
+    )
+  }
 }
 
 /** What is left behind while something else follows. Said only at the end, as a pin may be about to move. */
@@ -82,9 +91,17 @@ function strictObjections({doubts}: RemarkList): string[] {
   return doubts.size > 0 ? [`strict refuses this: ${listSome([...doubts], 2)}`] : []
 }
 
-function forbidden(denial: string, {namespaces}: Goal): Ending {
-  const narrow = namespaces.length === 0 ? ', or set the namespaces input to those that it may read' : ''
-  return {verdict: 'usage', reason: `${denial}. Grant that to the kubeconfig's user${narrow}.`}
+function forbidden(
+  {message, remote}: Pick<Unavailable, 'message' | 'remote'>,
+  remarks: RemarkList,
+  goal: Goal
+): Ending {
+  remarks.withdraw(message)
+  const narrow = goal.namespaces.length === 0 ? ', or set the namespaces input to those that it may read' : ''
+  const wayOut = remote
+    ? 'Grant that, or turn remote-clusters off to leave the workloads there unverified'
+    : `Grant that to the kubeconfig's user${narrow}`
+  return {verdict: 'usage', reason: `${message}. ${wayOut}.`}
 }
 
 function sayFirst(entries: readonly Entry[]): string {
@@ -92,14 +109,4 @@ function sayFirst(entries: readonly Entry[]): string {
     entries.map(({report}) => `${describe(report)}: ${report.message}`),
     1
   )
-}
-
-function success(following: readonly Entry[], goal: Goal): string {
-  const workloads = following.reduce((sum, {report}) => sum + report.workloads.length, 0)
-  const charts = goal.charts.filter(chart => following.some(({report}) => report.chart === chart))
-  const subject = [listSome(charts), goal.revision || charts.length > 0 ? wantedName(goal) : '']
-    .filter(Boolean)
-    .join(' ')
-  if (!subject) return `${listSome(following.map(({report}) => describe(report)))} rolled out`
-  return `${subject} rolled out: ${count(following.length, 'deployment')}, ${count(workloads, 'workload')}`
 }

@@ -2,6 +2,7 @@ import {keyOf, type KubeObject} from '../model/kubernetes.js'
 import type {ObjectRef} from '../model/request.js'
 import {describe} from '../model/words.js'
 import {namespaceOf, searchScopes, type Context} from './context.js'
+import {helmMarks} from './deployers/helm-marks.js'
 import {isOfKind, type Contents} from './deployers/kind.js'
 import {ALL_KINDS, isDeployer, isTransient, type Kind, type Member} from './kinds.js'
 import {refOf, timeOf} from './objects.js'
@@ -33,14 +34,21 @@ export function findMembers(contents: Contents, context: Context): Members {
   for (const {kind, index} of namespace ? DRIVERS : []) {
     attempt(() => context.view.list({resource: kind.resource, namespace, filed: {index, key: ''}}))
   }
+  const labelled = findOfAllKinds(contents, context)
+  const {present, missing} = labelled.present.length > 0 ? labelled : (findUnlabelled(contents, context) ?? labelled)
+  return {present: withReplacements(present, context), missing}
+}
+
+function findOfAllKinds(contents: Contents, context: Context): Members {
   const byKind = mapTogether(ALL_KINDS, kind => findOfKind(kind, contents, context))
-  return {
-    present: withReplacements(
-      byKind.flatMap(({present}) => present),
-      context
-    ),
-    missing: byKind.flatMap(({missing}) => missing)
-  }
+  return {present: byKind.flatMap(({present}) => present), missing: byKind.flatMap(({missing}) => missing)}
+}
+
+/** "No workloads" is green at once, so without an inventory to vouch for it, it is worth a search of all objects. */
+function findUnlabelled(contents: Contents, context: Context): Members | undefined {
+  const {marks, release, inventory, holds} = contents
+  if (!marks || !release || inventory.length > 0 || holds === 'previous' || holds === 'applying') return undefined
+  return findOfAllKinds({...contents, marks: helmMarks(release)}, context)
 }
 
 function orUnverified<T>({remarks}: Context, read: () => readonly T[]): readonly T[] {

@@ -27,6 +27,11 @@ export class RemarkList implements Remarks {
     this.doubt(unverified(denial))
   }
 
+  /** For a forbidden read that ends the wait: the reason names it, and nothing is left unverified by it. */
+  withdraw(denial: string): void {
+    this.warnings.delete(unverified(denial))
+  }
+
   requestReconcile(request: ReconcileRequest): void {
     this.reconcileRequests.push(request)
   }

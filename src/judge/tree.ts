@@ -54,14 +54,16 @@ export function judgeTree(kind: DeployerKind, match: Match, context: Context, de
   const there = following ? contextOfContents(name, judgement.contents, context) : undefined
   if (!there) return {judgement, rows: [], causes: []}
 
-  const rows = descent.read(() => judgeContents(name, contentsToJudge(judgement), there, descent)) ?? []
+  const rows = descent.read(() => judgeContents(name, withContentsToJudge(judgement), there, descent)) ?? []
   const shown = rows.flatMap(({findings}) => findings)
   return {...explainDeployer(object, judgement, shown, there), rows}
 }
 
 /** Workloads that may be another version's are passed over, but never under a deployer that says it is done. */
-function contentsToJudge({state, contents}: DeployerJudgement): Contents {
-  return state === 'rolled_out' && contents.holds !== 'wanted' ? {...contents, holds: 'overlaid'} : contents
+function withContentsToJudge(judgement: DeployerJudgement): DeployerJudgement {
+  const {state, contents} = judgement
+  if (state !== 'rolled_out' || contents.holds === 'wanted') return judgement
+  return {...judgement, contents: {...contents, holds: 'overlaid'}}
 }
 
 /** Undefined when the contents are on a cluster that we do not follow them to. */
@@ -73,7 +75,8 @@ function contextOfContents(name: string, {elsewhere}: Contents, context: Context
   return undefined
 }
 
-function judgeContents(name: string, contents: Contents, context: Context, descent: Descent): Row[] {
+function judgeContents(name: string, deployer: DeployerJudgement, context: Context, descent: Descent): Row[] {
+  const {contents} = deployer
   const {view, remarks} = context
   // Read even before they matter: the watches are then open, and a missing permission shows at once.
   const members = attempt(() => findMembers(contents, context))
@@ -88,7 +91,7 @@ function judgeContents(name: string, contents: Contents, context: Context, desce
   const releasedAt = contents.release?.startedAt
   const lostFailure = `failed Job of ${name} released at ${releasedAt ?? 0}`
   const rows = members.present.flatMap(member => {
-    const blame = blameFor(member.object, contents)
+    const blame = blameFor(member.object, deployer)
     const judged = judgeMember(member, blame, context, descent)
     const failed = judged.find(({report}) => report.state === 'failed')
     if (failed && isTransient(member.kind) && releasedAt !== undefined) view.remember(lostFailure, failed)

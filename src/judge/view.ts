@@ -20,7 +20,9 @@ export interface Query<T extends KubeObject = KubeObject> {
 export class Unavailable extends Error {
   constructor(
     readonly why: 'loading' | ReadFailure,
-    message: string
+    message: string,
+    /** Whether the read was meant for a workload cluster. */
+    readonly remote = false
   ) {
     super(message)
   }

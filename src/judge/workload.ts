@@ -2,7 +2,7 @@ import type {WorkloadReport} from '../model/document.js'
 import type {KubeObject} from '../model/kubernetes.js'
 import type {ObjectRef} from '../model/request.js'
 import {describe} from '../model/words.js'
-import {limitedTo, predates, type Blame} from './blame.js'
+import {inPhase, limitedTo, predates, type Blame} from './blame.js'
 import type {Context} from './context.js'
 import {groupFindings, summarise, type Finding} from './diagnosis/finding.js'
 import {diagnose} from './diagnosis/workload.js'
@@ -38,7 +38,8 @@ export function judgeWorkload(kind: WorkloadKind, object: KubeObject, blame: Bla
   // Clearing away a finished Job does not undo its outcome.
   if (object.metadata.deletionTimestamp && !kind.transient) return rowOf(ref, progressing('is being deleted'))
 
-  const own = limitedTo(blame, unlessInherited(kind.judge(object, context), object, blame, context.view))
+  const claimed = kind.judge(object, {...context, view: inPhase(blame, context.view)})
+  const own = limitedTo(blame, unlessInherited(claimed, object, blame, context.view))
   const {wanted = 1, ready = wanted} = own.replicas ?? {}
   const examine = (): Finding[] => {
     const findings = diagnose({kind, object, wanted, blame}, context)

@@ -2,8 +2,8 @@ import type {KubeObject, Resource} from '../../model/kubernetes.js'
 import {bareVersion, sameVersion} from '../../versions/version.js'
 import {namespaceOf, type Context} from '../context.js'
 import {causeOf, pick, timeOf, trimMetadata} from '../objects.js'
-import type {Index} from '../view.js'
 import type {View} from '../view.js'
+import {helmMarks} from './helm-marks.js'
 import {DEPLOYED, deploying, fetching, type Contents, type DeployerKind, type Standing} from './kind.js'
 import {pinnedElsewhere} from './selector.js'
 
@@ -34,12 +34,6 @@ const apps: Resource<App> = {
     spec: pick({...UNSET, ...spec}, 'name', 'namespace', 'version', 'catalog', 'kubeConfig'),
     status
   })
-}
-
-const byRelease: Index = {
-  keysOf: ({metadata: {annotations = {}}}) => [
-    `${annotations['meta.helm.sh/release-namespace'] ?? ''}/${annotations['meta.helm.sh/release-name'] ?? ''}`
-  ]
 }
 
 const PAUSE_ANNOTATIONS = [
@@ -182,11 +176,8 @@ function contentsOf(object: App, isThisVersion: boolean): Contents {
     : undefined
   return {
     marks: {
-      label: {key: 'app.kubernetes.io/managed-by', value: 'Helm'},
-      owns: ({metadata: {annotations = {}}}) =>
-        annotations['meta.helm.sh/release-name'] === name &&
-        annotations['meta.helm.sh/release-namespace'] === spec.namespace,
-      filed: {index: byRelease, key: `${spec.namespace}/${name}`}
+      ...helmMarks({namespace: spec.namespace, name}),
+      label: {key: 'app.kubernetes.io/managed-by', value: 'Helm'}
     },
     inventory: [],
     release: {

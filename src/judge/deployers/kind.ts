@@ -26,10 +26,14 @@ export function isOfKind(entry: InventoryEntry, {kind, group}: Resource): boolea
   return entry.kind === kind && entry.group === group
 }
 
+/** What tells a deployer's objects: a label that they all carry, and a test for its own, which `filed` speeds up. */
+export interface Marks extends Pick<Query, 'label' | 'filed'> {
+  owns(object: KubeObject): boolean
+}
+
 /** How to find the objects that a deployer has applied. */
 export interface Contents {
-  /** The label that they all carry, and a test for those that are really this deployer's. `filed` speeds that up. */
-  marks?: {label: {key: string; value: string}; owns(object: KubeObject): boolean; filed?: Query['filed']}
+  marks?: Marks
   /** What the deployer says it applied. Whatever is listed here has to exist. */
   inventory: readonly InventoryEntry[]
   /** The Helm release, where there is one. `startedAt` tells its hooks from those of earlier ones. */

@@ -22,7 +22,7 @@ export function hookFindings({release, marks}: Contents, failure: string, contex
   const isOurs = (object: Job): boolean => {
     const {name, labels = {}, creationTimestamp} = object.metadata
     if (named.has(name)) return true
-    const marked = marks !== undefined && labels[marks.label.key] === marks.label.value && marks.owns(object)
+    const marked = marks?.label !== undefined && labels[marks.label.key] === marks.label.value && marks.owns(object)
     const recent = (timeOf(creationTimestamp) ?? 0) >= (release.startedAt ?? Infinity)
     return recent && (marked || labels['app.kubernetes.io/instance'] === release.name)
   }

@@ -86,7 +86,7 @@ describe('a Kustomization whose source has the commit', () => {
       follows: 'branch main',
       runningVersion: short(COMMIT)
     })
-    expect(reason).toBe(`commit ${short(COMMIT)} rolled out: 1 deployment, 1 workload`)
+    expect(reason).toBe(`1 deployment runs commit ${short(COMMIT)}, and its 1 workload is ready`)
   })
 
   test.each([

@@ -1,7 +1,7 @@
 // Whether a failed attempt is the end.
 import {count} from '../../../model/words.js'
 import {sameVersion} from '../../../versions/version.js'
-import {causeOf, conditionOf, refOf, timeOf} from '../../objects.js'
+import {conditionOf, refOf, timeOf} from '../../objects.js'
 import type {View} from '../../view.js'
 import {fluxCommand} from '../flux/common.js'
 import {deploying, type Standing} from '../kind.js'
@@ -11,6 +11,7 @@ import {
   activeAction,
   attemptIsCurrent,
   failedAction,
+  helmCause,
   isReleasing,
   lastFailure,
   newestEntry,
@@ -33,7 +34,7 @@ export function failedAttempt(release: HelmRelease, version: string, view: View)
   const longEnough = retriedEnough(view, attempt, failures, timeOf(failure.cause.lastTransitionTime))
   const endless = isSetToRetryForEver(release, attempt, view)
   const what = `${version} failed${aftermath(release)}`
-  const cause = causeOf(failure.cause)
+  const cause = helmCause(failure.cause)
 
   if (stallOf(release) || failedTestsForGood(release)) return failed(release, `${what}: ${cause}`)
   if (failedAction(release) && !endless && isOutOfRetries(release, attempt, view)) {

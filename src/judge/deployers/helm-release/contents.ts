@@ -7,7 +7,15 @@ import type {Index} from '../../view.js'
 import {kubeconfigOf, readInventory} from '../flux/common.js'
 import type {Contents} from '../kind.js'
 import type {HelmRelease} from './resource.js'
-import {attemptedVersion, isOverlaid, isReleasing, newestEntry, strayFailure} from './status.js'
+import {
+  actionOfThisRun,
+  attemptedVersion,
+  hasJustReleased,
+  isOverlaid,
+  isReleasing,
+  newestEntry,
+  strayFailure
+} from './status.js'
 import type {Target} from './target.js'
 
 const LONGEST_RELEASE_NAME = 53
@@ -48,14 +56,15 @@ function whoseSpec(release: HelmRelease, {version, runs, standsIn, superseded}: 
   // A rollback or a retry may already be at work on what a failed attempt left.
   const {chartVersion = '', status} = newestEntry(release) ?? {}
   const isLeftOver = sameVersion(chartVersion, version) && status !== 'uninstalled'
-  return isReleasing(release) || isLeftOver ? 'applying' : 'previous'
+  return isReleasing(release) || hasJustReleased(release) || isLeftOver ? 'applying' : 'previous'
 }
 
 /** When Helm began the attempt at this version. The history has it only afterwards. */
 function startOf(release: HelmRelease, version: string, holds: Contents['holds']): number | undefined {
   const entry = release.status?.history?.find(({chartVersion = ''}) => sameVersion(chartVersion, version))
-  const ready = conditionOf(release, 'Ready')
-  return timeOf(holds === 'applying' && ready?.status === 'Unknown' ? ready.lastTransitionTime : entry?.lastDeployed)
+  if (holds !== 'applying') return timeOf(entry?.lastDeployed)
+  if (isReleasing(release)) return timeOf(conditionOf(release, 'Ready')?.lastTransitionTime)
+  return timeOf(entry?.lastDeployed ?? actionOfThisRun(release)?.lastTransitionTime)
 }
 
 function releaseName({metadata, spec}: HelmRelease): string {

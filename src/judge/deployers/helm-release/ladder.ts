@@ -10,6 +10,7 @@ import {
   deployedEntry,
   failedPrerequisite,
   hasAttempted,
+  helmCause,
   isOverlaid,
   isReady,
   newestEntry,
@@ -74,8 +75,8 @@ function judgeRunning(release: HelmRelease, version: string, remarks: Remarks): 
     return deploying(`runs ${version}, but its Helm tests have not finished`, eventsHint(release))
   }
   if (tests?.status === 'False') {
-    if (testsCount(release)) return deploying(`runs ${version}, but ${causeOf(tests)}`, eventsHint(release))
-    remarks.warn(`${name} is set to ignore its failed Helm tests: ${causeOf(tests)}`)
+    if (testsCount(release)) return deploying(`runs ${version}, but ${helmCause(tests)}`, eventsHint(release))
+    remarks.warn(`${name} is set to ignore its failed Helm tests: ${helmCause(tests)}`)
   }
   return DEPLOYED
 }
@@ -107,7 +108,7 @@ function isUpToDate(release: HelmRelease): boolean {
 function despite({version, cause}: Failure, release: HelmRelease, remarks: Remarks): Standing {
   const name = describe(refOf(helmReleases, release))
   const contradiction = `${name} runs ${runningVersion(release)} but is not Ready, because its attempt at ${version} failed`
-  if (isOverlaid(release)) remarks.doubt(`${contradiction} and may have changed some objects: ${causeOf(cause)}`)
-  else remarks.warn(`${contradiction}: ${causeOf(cause)}`)
+  if (isOverlaid(release)) remarks.doubt(`${contradiction} and may have changed some objects: ${helmCause(cause)}`)
+  else remarks.warn(`${contradiction}: ${helmCause(cause)}`)
   return DEPLOYED
 }

@@ -1,7 +1,7 @@
 // What a HelmRelease's status tells, whichever version is wanted.
 import type {Condition} from '../../../model/kubernetes.js'
 import {bareVersion, sameVersion} from '../../../versions/version.js'
-import {conditionOf} from '../../objects.js'
+import {causeOf, conditionOf} from '../../objects.js'
 import type {ActionSpec, HelmRelease, HistoryEntry} from './resource.js'
 
 const FAILED_ACTIONS = ['InstallFailed', 'UpgradeFailed', 'TestFailed']
@@ -100,6 +100,14 @@ export function testsCount(release: HelmRelease): boolean {
   return !release.spec.test?.ignoreFailures || activeAction(release).spec.remediation?.ignoreTestFailures === false
 }
 
+// `Helm upgrade failed for release a/b with chart c@v: ` says nothing that the reason and our own words do not.
+const PREAMBLE = /^Helm [a-z ]+ release \S+ with chart \S+?(?: failed)?: /
+
+/** `causeOf` for the outcome of a Helm action. */
+export function helmCause({reason, message}: Condition): string {
+  return causeOf({reason, message: message?.replace(PREAMBLE, '')})
+}
+
 export interface Failure {
   version: string
   /** After a remediation, Ready tells only of that. This is the condition that says why. */
@@ -137,7 +145,23 @@ export function strayFailure(release: HelmRelease): Failure | undefined {
 export function isOverlaid(release: HelmRelease): boolean {
   if (newestEntry(release)?.status !== 'deployed') return true
   if (failedAction(release)?.reason === 'RollbackSucceeded') return false
-  // Conditions are written before the history. Only the counters show a failure that stored no revision.
-  const hasActed = conditionOf(release, 'Reconciling')?.message?.startsWith('Running') === true
-  return hasActed && (!release.status?.failures || activeAction(release).retriesUsed > 0)
+  return mayHaveStoredFailure(release)
+}
+
+/** The Reconciling condition, from the start of a Helm action until the run is over. */
+export function actionOfThisRun(release: HelmRelease): Condition | undefined {
+  const reconciling = conditionOf(release, 'Reconciling')
+  return reconciling?.message?.startsWith('Running') ? reconciling : undefined
+}
+
+/** Conditions are written before the history. Only the counters show a failure that stored no revision. */
+function mayHaveStoredFailure(release: HelmRelease): boolean {
+  if (!actionOfThisRun(release)) return false
+  return !release.status?.failures || activeAction(release).retriesUsed > 0
+}
+
+/** Whether Ready tells how an install or upgrade has just ended, which the history may not have yet. */
+export function hasJustReleased(release: HelmRelease): boolean {
+  if (isReady(release)) return actionOfThisRun(release) !== undefined
+  return FAILED_ACTIONS.includes(failedAction(release)?.reason ?? '') && mayHaveStoredFailure(release)
 }
