@@ -6,6 +6,13 @@ import {shaOf} from '../lab/github.js'
 import {HEAD, MERGE, repository, TIP} from './harness.js'
 
 describe('tags', () => {
+  test('reads the list of tags where refs cannot be listed', async () => {
+    const {hub, client} = repository()
+    hub.addTag('v1.3.0', TIP, {annotated: true})
+    hub.misbehave({on: /matching-refs/, status: 404})
+    expect(await tagsAt(client(), TIP)).toEqual(['v1.3.0'])
+  })
+
   test('follows an annotated tag, and a tag of a tag', async () => {
     const {hub, client} = repository()
     hub.addTag('charts/shop-2.0.0+b#1', TIP, {annotated: true})

@@ -67,3 +67,7 @@ test("keeps an enterprise server's addresses", () => {
 test('is empty outside GitHub Actions', () => {
   expect(readWorkflowRun({})).toMatchObject({repository: '', runId: undefined, url: '', sha: '', eventName: ''})
 })
+
+test('without an event, the ref still names the pull request', () => {
+  expect(read('pull_request', '', {GITHUB_REF: 'refs/pull/7/merge'}).pullRequest).toEqual({...seven, headSha: ''})
+})

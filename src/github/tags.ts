@@ -19,6 +19,11 @@ interface GitRef {
   object: GitObject
 }
 
+interface ListedTag {
+  name: string
+  commit: {sha: string}
+}
+
 // A tag object never changes, so what it leads to is asked once. Empty when that is no commit.
 const followedTags = new WeakMap<GitHub, Map<string, string>>()
 
@@ -61,7 +66,11 @@ export async function findVersionTag(
 /** The tags on a commit. After the first call, it is one free request while no tag changes, however many there are. */
 export async function tagsAt(github: GitHub, sha: string, signal?: AbortSignal): Promise<string[]> {
   // This listing has no pages: https://github.com/github/docs/issues/3863
-  const listed = await github.get<GitRef[]>('git/matching-refs/tags', signal)
+  const listed = await unlessAbsent(github.get<GitRef[]>('git/matching-refs/tags', signal))
+  if (!listed) {
+    const tags = await github.list<ListedTag>('tags', signal)
+    return tags.filter(({commit}) => commit.sha === sha.toLowerCase()).map(({name}) => name)
+  }
   const refs = listed.filter(({ref}) => ref.startsWith(TAG_PREFIX))
   await followInBulk(github, refs, signal)
   const names: string[] = []
@@ -78,7 +87,7 @@ async function followInBulk(github: GitHub, refs: readonly GitRef[], signal?: Ab
     refs.filter(({object}) => object.type === 'tag' && !followed.has(object.sha)).map(ref => [ref.ref, ref.object.sha])
   )
   if (unknown.size <= MOST_TAGS_FOLLOWED_SINGLY) return
-  for await (const page of github.pages<{name: string; commit: {sha: string}}>('tags', signal)) {
+  for await (const page of github.pages<ListedTag>('tags', signal)) {
     for (const {name, commit} of page) {
       const tagObject = unknown.get(TAG_PREFIX + name)
       if (tagObject) followed.set(tagObject, commit.sha)

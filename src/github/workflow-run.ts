@@ -10,7 +10,9 @@ export function readWorkflowRun(env: Environment): WorkflowRun {
   const serverUrl = baseUrl(env.GITHUB_SERVER_URL, 'https://github.com')
   const repository = env.GITHUB_REPOSITORY || text(event, 'repository.full_name')
   const runId = positiveInteger(env.GITHUB_RUN_ID)
-  const pullRequest = pullRequestIn(eventName, event)
+  const ref = env.GITHUB_REF ?? ''
+  const pullRequest =
+    pullRequestIn(eventName, event) ?? describePullRequest({number: /^refs\/pull\/(\d+)\//.exec(ref)?.[1]})
   return {
     apiUrl: baseUrl(env.GITHUB_API_URL, apiOf(serverUrl)),
     serverUrl,
@@ -19,7 +21,7 @@ export function readWorkflowRun(env: Environment): WorkflowRun {
     url: repository && runId ? `${serverUrl}/${repository}/actions/runs/${runId}` : '',
     eventName,
     sha: commitIn(eventName, event) || (env.GITHUB_SHA ?? ''),
-    tag: tagIn(eventName, event, env.GITHUB_REF ?? ''),
+    tag: tagIn(eventName, event, ref),
     pullRequest,
     restricted: env.GITHUB_ACTOR === 'dependabot[bot]' || isFromFork(eventName, event, repository)
   }

@@ -18,6 +18,35 @@ test('appears when the wait starts and ends with the verdict', async () => {
   expect([job.saved(), clock.pending]).toEqual(['', 0])
 })
 
+test("waits a moment for the cluster's first answer, so as not to start blank", async () => {
+  const {step, visible, clock} = repository()
+  const startedAt = new Date(clock.now()).toISOString()
+  const [quick, silent] = [step(), step({reporting: {name: 'other'}})]
+  for (const job of [quick, silent]) await job.update(pending({startedAt}))
+  expect(visible()).toEqual([])
+  await quick.update(pending({startedAt, reason: 'Helm is upgrading'}))
+  expect(visible()).toEqual(['gazelle: pending Helm is upgrading'])
+  await clock.advance(2000)
+  expect(visible()).toHaveLength(2)
+})
+
+test('a rerun edits its comment while GraphQL is down', async () => {
+  const {hub, step, visible} = repository()
+  await step().finish(document({verdict: 'timeout'}))
+  hub.misbehave({on: /graphql/, status: 502})
+  await step().finish(document())
+  expect(visible()).toEqual(['gazelle: rolled_out'])
+})
+
+test("a rerun replaces its comment, and nobody else's, when GitHub will not say whose the token is", async () => {
+  const {hub, step, visible} = repository()
+  Object.assign(hub, {account: APP, servesGraphql: false})
+  await step().finish(document({verdict: 'timeout'}))
+  hub.addComment(7, `${hub.comments[0].body}, says a person`, PERSON)
+  await step().finish(document())
+  expect(visible()).toEqual(['gazelle: timeout, says a person', 'gazelle: rolled_out'])
+})
+
 test('finds a comment by the stored marker', async () => {
   const {hub, step, visible} = repository()
   hub.addComment(7, '<!-- rollout-wait:v1 ca809522d7e81c11ffdfeea6b2b522ff -->\r\nfrom an earlier version')

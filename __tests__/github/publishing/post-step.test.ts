@@ -101,3 +101,13 @@ test.each([
   await settlePending(state, {github: client(), log: {warn: line => warnings.push(line)}})
   expect([hub.requests.length, warnings.length]).toEqual([0, warned])
 })
+
+test('leaves nothing pending where it cannot read back what was written', async () => {
+  const {hub, step} = repository()
+  const job = step(EVERYTHING)
+  await job.update(pending())
+  hub.misbehave({on: /^GET .*(status|deployments)/, status: 404})
+  await job.post()
+  expect([hub.statesOn(MERGE), job.warnings]).toEqual([{[CONTEXT]: 'error'}, []])
+  expect(hub.deployments[0].statuses.at(-1)?.state).toBe('error')
+})

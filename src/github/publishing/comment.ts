@@ -3,7 +3,7 @@ import type {GitHub} from '../api.js'
 import {failedAs} from '../errors.js'
 import {markerOf, stampOf} from './identity.js'
 import {bareOutcome} from './outcome.js'
-import {findOwnComments, type Comment} from './own-comments.js'
+import {findMarkedComments, type Comment} from './own-comments.js'
 import {worstEnding, type Scene} from './scene.js'
 import {Ledger, NEVER, NOW, type Report, type UnsettledComment} from './task.js'
 
@@ -12,6 +12,8 @@ import {Ledger, NEVER, NOW, type Report, type UnsettledComment} from './task.js'
 const FIRST_PAUSE_MS = 30_000
 const PAUSE_GROWTH = 1.15
 const LONGEST_PAUSE_MS = 300_000
+// A comment posted before the clusters have answered would stay blank for the whole first pause.
+const FIRST_LOOK_MS = 2_000
 
 interface Place {
   pullRequest: number
@@ -27,6 +29,7 @@ export class CommentReport implements Report {
   url = ''
   /** Null when there is known to be no comment, undefined when we have to look. */
   private id: number | null | undefined
+  private doubtful: Comment[] = []
   private shown = {snapshots: '', body: ''}
   private nextEditAt = NOW
   private pauseMs = FIRST_PAUSE_MS
@@ -43,13 +46,19 @@ export class CommentReport implements Report {
     if (endedAt !== undefined) return !this.ledger.settled && (this.isTarget || this.ledger.open) ? NOW : NEVER
     if (!this.isTarget || !snapshots.some(isPending)) return NEVER
     if (github.clock.now() < this.nextEditAt) return this.nextEditAt
+    const unseen = snapshots.find(snapshot => isPending(snapshot) && snapshot.reason === '')
+    if (unseen && !this.url) return Date.parse(unseen.startedAt) + FIRST_LOOK_MS
     // A rendering shows elapsed time; snapshots change only when the rollout does.
     return JSON.stringify(snapshots) === this.shown.snapshots ? NEVER : NOW
   }
 
   async run(signal: AbortSignal): Promise<void> {
     const {github, render, waitId} = this.scene
-    if (this.id === undefined) this.id = (await findOwnComments(github, this.place, signal))[0]?.id ?? null
+    if (this.id === undefined) {
+      const {own, doubtful} = await findMarkedComments(github, this.place, signal)
+      this.id = own[0]?.id ?? null
+      this.doubtful = doubtful
+    }
     const {snapshots, endedAt} = this.scene
     const final = endedAt !== undefined
     const body = compose(this.place, stampOf(waitId, final ? 'ended' : 'waiting'), render.comment(snapshots))
@@ -76,6 +85,10 @@ export class CommentReport implements Report {
       // If the answer is lost the comment may exist all the same, so the next try must look first.
       this.id = undefined
       comment = await github.send<Comment>('POST', `issues/${this.place.pullRequest}/comments`, {body}, signal)
+      // The new comment's author shows which earlier ones were ours. One that stays is no reason to post again.
+      const author = comment.user?.login
+      const superseded = this.doubtful.filter(({user}) => user?.login === author)
+      await Promise.allSettled(superseded.map(({id}) => remove(github, id, signal)))
     }
     this.id = comment.id
     this.url = comment.html_url
@@ -90,16 +103,14 @@ export async function settleComment(
   signal: AbortSignal
 ): Promise<void> {
   const [waiting, ended] = [stampOf(waitId, 'waiting'), stampOf(waitId, 'ended')]
-  const comments = await findOwnComments(github, unsettled, signal)
-  const ours = comments.filter(({body}) => body?.includes(waiting) || body?.includes(ended))
+  const {own} = await findMarkedComments(github, unsettled, signal)
+  const ours = own.filter(({body}) => body?.includes(waiting) || body?.includes(ended))
   const kept = ours.find(({body}) => body?.includes(ended)) ?? ours[0]
   if (kept?.body?.includes(waiting)) {
     const text = `**${bareOutcome(unsettled.verdict).description}.**${runUrl && ` See [the run](${runUrl}).`}`
     await edit(github, kept.id, compose(unsettled, ended, text), signal)
   }
-  for (const {id} of ours.filter(comment => comment !== kept)) {
-    await github.send('DELETE', `issues/comments/${id}`, undefined, signal)
-  }
+  for (const {id} of ours.filter(comment => comment !== kept)) await remove(github, id, signal)
 }
 
 function compose({identity}: Place, stamp: string, text: string): string {
@@ -114,4 +125,8 @@ async function edit(github: GitHub, id: number, body: string, signal: AbortSigna
     if (failedAs(error, 'not_found')) return undefined
     throw error
   }
+}
+
+async function remove(github: GitHub, id: number, signal: AbortSignal): Promise<void> {
+  await github.send('DELETE', `issues/comments/${id}`, undefined, signal)
 }

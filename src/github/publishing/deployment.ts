@@ -1,6 +1,7 @@
 import {isPending} from '../../model/document.js'
 import {listSome} from '../../model/words.js'
 import type {GitHub} from '../api.js'
+import {unlessAbsent} from '../refs.js'
 import {fitLine} from '../text.js'
 import {deploymentTaskOf} from './identity.js'
 import {bareOutcome, LONGEST_DESCRIPTION, outcomeOf, type Outcome} from './outcome.js'
@@ -57,7 +58,7 @@ export class DeploymentReport implements Report {
 
   unsettled(): UnsettledDeployment | undefined {
     if (!this.ledger.needsPostStep) return undefined
-    return {kind: 'deployment', ...this.place, verdict: worstEnding(this.scene)?.verdict}
+    return {kind: 'deployment', ...this.place, id: this.id, verdict: worstEnding(this.scene)?.verdict}
   }
 
   private async create(signal: AbortSignal): Promise<number> {
@@ -84,9 +85,9 @@ export async function settleDeployment(
   {runUrl, waitId}: {runUrl: string; waitId: string},
   signal: AbortSignal
 ): Promise<void> {
-  const id = await findOwn(github, deployment, waitId, signal)
+  const id = deployment.id ?? (await findOwn(github, deployment, waitId, signal))
   if (id === undefined) return
-  const state = await stateOf(github, id, signal)
+  const state = await unlessAbsent(stateOf(github, id, signal))
   if (!state || state === 'in_progress') await postStatus(github, id, bareOutcome(deployment.verdict), runUrl, signal)
 }
 

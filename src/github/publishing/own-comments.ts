@@ -9,28 +9,42 @@ export interface Comment {
   user: {login: string} | null
 }
 
-/** Oldest first. A token may edit anybody's comment, so the marker alone proves nothing. */
-export async function findOwnComments(
+const DEFAULT_ACCOUNT = 'github-actions[bot]'
+
+/** The comments that start with a step's marker, oldest first. */
+export interface MarkedComments {
+  own: Comment[]
+  /** Any of these may be ours, since GitHub did not tell whose the token is. */
+  doubtful: Comment[]
+}
+
+/** A token may edit anybody's comment, so the marker alone proves nothing. */
+export async function findMarkedComments(
   github: GitHub,
   {pullRequest, identity}: {pullRequest: number; identity: string},
   signal: AbortSignal
-): Promise<Comment[]> {
+): Promise<MarkedComments> {
   const all = await github.list<Comment>(`issues/${pullRequest}/comments`, signal)
   const marked = all.filter(({body}) => body?.startsWith(markerOf(identity)))
-  if (marked.length === 0) return []
-  const login = await ownLogin(github, signal)
-  return marked.filter(({user}) => user?.login === login)
+  if (marked.length === 0) return {own: [], doubtful: []}
+  const by = (login: string): Comment[] => marked.filter(({user}) => user?.login === login)
+  const login = await ownLogin(github, signal).catch((error: unknown) => {
+    // An outage of GraphQL alone must not leave an earlier run's verdict on show.
+    if (failedAs(error, 'unavailable') && by(DEFAULT_ACCOUNT).length === marked.length) return undefined
+    throw error
+  })
+  return {own: by(login ?? DEFAULT_ACCOUNT), doubtful: login ? [] : marked}
 }
 
 /** REST tells only a person's token whose it is. An app's, GITHUB_TOKEN included, has to ask GraphQL. */
-async function ownLogin(github: GitHub, signal: AbortSignal): Promise<string> {
-  const user = await unlessWithheld(github.get<{login: string}>('/user', signal))
-  if (user) return user.login
+async function ownLogin(github: GitHub, signal: AbortSignal): Promise<string | undefined> {
+  const user = await unlessWithheld(github.get<{login?: string}>('/user', signal))
+  if (user?.login) return user.login
   const answer = await unlessWithheld(
     github.send<{data?: {viewer?: {login?: string}}}>('POST', '/graphql', {query: '{viewer{login}}'}, signal)
   )
-  const app = answer?.data?.viewer?.login ?? 'github-actions'
-  return app.endsWith('[bot]') ? app : `${app}[bot]`
+  const app = answer?.data?.viewer?.login
+  return !app || app.endsWith('[bot]') ? app : `${app}[bot]`
 }
 
 async function unlessWithheld<T>(answer: Promise<T>): Promise<T | undefined> {

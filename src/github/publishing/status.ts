@@ -1,5 +1,6 @@
 import {hasEnded, type Snapshot} from '../../model/document.js'
 import type {GitHub} from '../api.js'
+import {unlessAbsent} from '../refs.js'
 import {bareOutcome, outcomeOf, type Outcome} from './outcome.js'
 import type {Scene} from './scene.js'
 import {Ledger, NEVER, NOW, type Report, type UnsettledStatus} from './task.js'
@@ -65,8 +66,8 @@ export async function settleStatus(
   {runUrl, startedAt}: {runUrl: string; startedAt: number},
   signal: AbortSignal
 ): Promise<void> {
-  const listed = await github.list<StatusReply>(`commits/${status.sha}/status`, signal, 'statuses')
-  const shown = listed.find(({context}) => context.toLowerCase() === status.context.toLowerCase())
+  const listed = await unlessAbsent(github.list<StatusReply>(`commits/${status.sha}/status`, signal, 'statuses'))
+  const shown = listed?.find(({context}) => context.toLowerCase() === status.context.toLowerCase())
   const isOurPending = shown?.state === 'pending' && (shown.target_url ?? '') === runUrl
   // GitHub gives whole seconds.
   const isRecent = shown && Date.parse(shown.created_at) > startedAt - 1000

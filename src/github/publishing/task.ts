@@ -34,6 +34,8 @@ export interface UnsettledDeployment {
   kind: 'deployment'
   sha: string
   environment: string
+  /** Undefined until GitHub has answered its creation. */
+  id?: number
   identity: string
   verdict?: Verdict
 }
