@@ -4,6 +4,7 @@ import {createGitHub} from '../../src/github/api.js'
 import * as connect from '../../src/kube/connect.js'
 import {systemClock as clock} from '../../src/model/clock.js'
 import {Secrets} from '../../src/model/secrets.js'
+import {renderOutputs} from '../../src/report/outputs.js'
 import {WANTED} from '../fixtures/common.js'
 import {fluxUpgrade} from '../fixtures/upgrade.js'
 import {parse, workflowRun} from '../inputs/given.js'
@@ -65,4 +66,14 @@ test('a refused request is named after its context, as the mended one will be', 
 
 test('a run that is cancelled before it starts is never green', async () => {
   expect(await wait(['sound'], '', {signal: AbortSignal.abort()})).toMatchObject([{verdict: 'cancelled'}])
+})
+
+test('the reason is one line, redacted, and the same in the output and the document', async () => {
+  const secrets = new Secrets()
+  secrets.add('open  sesame')
+  const refusal = {verdict: 'usage', reason: `one\n\ttwo  open  sesame ${'long '.repeat(5000)}end`} as const
+  const documents = await wait(['sound'], '', {refusal, secrets})
+  const {reason, document} = renderOutputs(documents)
+  expect(reason).toMatch(/^one two \*\*\* long .* end$/)
+  expect([documents[0].reason, JSON.parse(document).reason]).toEqual([reason, reason])
 })

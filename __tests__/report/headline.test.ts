@@ -6,6 +6,7 @@ test.each([
   [document(), 'Rolled out 1.2.0 in 2m14s'],
   [document({version: ''}), 'Rolled out in 2m14s'],
   [document({verdict: 'timeout', reason: 'raise `timeout`\n🚀'}), 'Timed out: raise timeout'],
+  [document({verdict: 'cancelled', reason: 'cancelled while waiting'}), 'Cancelled while waiting'],
   [pending({phase: 'release'}), 'Awaiting the release'],
   [pending({reason: '1 of 3 pods ready'}), 'Rolling out: 1 of 3 pods ready']
 ])('headline %#', (snapshot, text) => expect(headline(snapshot)).toBe(text))

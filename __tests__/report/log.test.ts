@@ -201,3 +201,21 @@ test('names the command that a paused workload waits for', () => {
     '[10s]    Deployment shop/api: Promote it with `promote api`.'
   )
 })
+
+test('the ending gives a cause and its next step once, under the workload that has it', () => {
+  const [nextStep, replicas] = ['Check the image.', {wanted: 2, updated: 1, ready: 0}]
+  const stuck = workload({
+    state: 'progressing',
+    message: 'a pod cannot pull',
+    problems: [problem()],
+    nextStep,
+    replicas
+  })
+  const deployments = [deployer({state: 'progressing', message: 'Helm  waits', nextStep, workloads: [stuck]})]
+  const lines = shown(new Narrator().ending([document({verdict: 'timeout', reason: 'Helm waits', deployments})], 0))
+  expect(lines.slice(lines.indexOf('Why:') + 1)).toEqual([
+    expect.stringContaining('ImagePullBackOff'),
+    'Next:',
+    '  - Check the image. (Deployment shop/api)'
+  ])
+})

@@ -20,6 +20,16 @@ describe('one installation', () => {
     expect(renderComment([snapshot], PAGE).split('\n')[0]).toBe(title)
   })
 
+  test('names the problems in a row, and leaves their detail to the list', () => {
+    const stuck = workload({
+      state: 'progressing',
+      message: '1 of 2 pods updated: a pod cannot pull its image',
+      replicas: {wanted: 2, updated: 1, ready: 0},
+      problems: [problem(), problem({container: 'proxy'}), problem({reason: 'OOMKilled'})]
+    })
+    expect(openTables(ofWorkloads(stuck))[0][1].at(-1)).toBe('ImagePullBackOff, OOMKilled')
+  })
+
   test('puts trouble on top, and says nothing twice', () => {
     expect(openTables(renderSummary([failure], PAGE))[0]).toEqual([
       ['❌ HelmRelease flux-system/shop', '1.2.0', 'failed'],

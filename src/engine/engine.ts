@@ -4,7 +4,7 @@ import {resolveInstallations, type Installation, type Surroundings} from '../kub
 import {isPending, type Listener, type RolloutDocument, type Snapshot} from '../model/document.js'
 import {endingOf, messageOf, VerdictError} from '../model/errors.js'
 import type {Goal, Request} from '../model/request.js'
-import type {Ending} from '../model/verdict.js'
+import {reasonLine, type Ending} from '../model/verdict.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 import type {ReleaseOutcome} from '../release/outcome.js'
 import {unawaitedRelease, waitForRelease} from '../release/release-wait.js'
@@ -145,8 +145,11 @@ class Engine {
 
   private final(place: Place, result: Progress & Ending): RolloutDocument {
     const {clock, secrets, signal} = this.options
-    const cause = result.verdict === 'cancelled' && signal.reason instanceof VerdictError ? endingOf(signal.reason) : {}
-    return secrets.redactAll(finalDocument(this.preamble, place, {...result, ...cause}, clock.now()))
+    const crashed = result.verdict === 'cancelled' && signal.reason instanceof VerdictError
+    const ending = crashed ? endingOf(signal.reason) : result
+    // Redacted first: a secret that has been cut or respaced is no longer found.
+    const reason = reasonLine(secrets.redact(ending.reason))
+    return secrets.redactAll(finalDocument(this.preamble, place, {...result, ...ending, reason}, clock.now()))
   }
 
   private endAll(ending: Ending): RolloutDocument[] {

@@ -1,3 +1,5 @@
+import {clip, oneLine} from './text.js'
+
 /** Every verdict with its exit code, worst first. */
 const EXIT_CODES = {
   rollout_failed: 1,
@@ -21,6 +23,14 @@ export const VERDICTS_WORST_FIRST = Object.keys(EXIT_CODES) as readonly Verdict[
 export interface Ending {
   verdict: Verdict
   reason: string
+}
+
+// Far above any real cause, and small beside GitHub's limit on outputs.
+const LONGEST_REASON = 10_000
+
+/** A reason as the document and the output both give it. */
+export function reasonLine(reason: string): string {
+  return clip(oneLine(reason), LONGEST_REASON)
 }
 
 export function exitCodeOf(verdict: Verdict): number {

@@ -56,8 +56,12 @@ export function messages(rows: readonly PlacedRow[]): Finding[] {
   return findings(rows, ({message}) => (message ? [{text: message}] : []))
 }
 
+/** A step that a deployment only repeats for one of its workloads is that workload's. */
 export function nextSteps(rows: readonly PlacedRow[]): Finding[] {
-  return findings(rows, ({nextStep}) => (nextStep ? [{text: nextStep}] : []))
+  return findings(rows, ({nextStep, deployer, workload}) => {
+    const repeated = !workload && deployer?.workloads.some(beneath => beneath.nextStep === nextStep)
+    return nextStep && !repeated ? [{text: nextStep}] : []
+  })
 }
 
 /** Findings about a whole installation. */

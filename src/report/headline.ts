@@ -8,12 +8,17 @@ import {timeTaken} from './time.js'
 const LONGEST_DESCRIPTION = 140
 const UNWANTED = /[`\u{10000}-\u{10ffff}]/gu
 
+function labelled(label: string, reason: string): string {
+  const repeatsLabel = reason.startsWith(`${label.toLowerCase()} `)
+  return repeatsLabel ? label + reason.slice(label.length) : joined(': ', [label, reason])
+}
+
 /** Short plain text for a commit status. It changes only when the snapshot does. */
 export function headline(snapshot: Snapshot): string {
   const {label} = standingOf(snapshot)
   const text =
     snapshot.verdict === 'rolled_out'
       ? joined(' in ', [joined(' ', [label, targetOf(snapshot)]), timeTaken([snapshot], NaN)])
-      : joined(': ', [label, snapshot.reason])
+      : labelled(label, snapshot.reason)
   return clip(oneLine(text.replace(UNWANTED, '')), LONGEST_DESCRIPTION)
 }

@@ -2,7 +2,7 @@ import type {RolloutDocument} from '../model/document.js'
 import {passes} from '../model/verdict.js'
 import {causeWords, diagnoses, grouped, messages, nextSteps, type Cause} from './causes.js'
 import {entry, MOST_ANNOTATIONS, type LogEntry} from './log-entry.js'
-import {rowsOf} from './rows.js'
+import {isQuotedIn, isToldByProblems, rowsOf} from './rows.js'
 import {tally, titleOf, worstFirst} from './standing.js'
 import {aside, joined} from './text.js'
 import {timeTaken} from './time.js'
@@ -33,7 +33,7 @@ export function endingEntries(documents: readonly RolloutDocument[], now: number
     .flatMap(document =>
       rowsOf(document).map(row => ({row, document, installation: fleet ? document.installation : ''}))
     )
-  const unsaid = rows.filter(({row, document}) => !document.reason.includes(row.message))
+  const unsaid = rows.filter(({row, document}) => !isQuotedIn(document.reason, row) && !isToldByProblems(row))
   return [
     ...(fleet ? [entry(levelOf(worst), joined('. ', [titleOf(worst, documents), tally(documents)]))] : []),
     ...ranked.map((document, index) =>

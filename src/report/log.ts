@@ -6,7 +6,7 @@ import {endingEntries} from './log-ending.js'
 import {entry, MOST_ANNOTATIONS, type LogEntry} from './log-entry.js'
 import {Memory, type Fact} from './memory.js'
 import {releaseFacts, rowFacts} from './news.js'
-import {rowsOf, type Row} from './rows.js'
+import {isQuotedIn, rowsOf, type Row} from './rows.js'
 import {standingOf, subjectOf} from './standing.js'
 import {joined} from './text.js'
 import {between, startOf} from './time.js'
@@ -128,7 +128,7 @@ export class Narrator {
         ? [{text: standingOf(snapshot).label.toLowerCase()}]
         : []
     }
-    const repeats = rows.some(({message}) => message && snapshot.reason.includes(message))
+    const repeats = rows.some(row => isQuotedIn(snapshot.reason, row))
     return snapshot.reason && !repeats ? [{text: snapshot.reason}] : []
   }
 

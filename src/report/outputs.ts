@@ -1,13 +1,11 @@
 import type {DeployerReport, RolloutDocument} from '../model/document.js'
-import {clip, oneLine} from '../model/text.js'
-import {worstOf} from '../model/verdict.js'
+import {reasonLine, worstOf} from '../model/verdict.js'
 import {count} from '../model/words.js'
 import {rankOf, rowsOf} from './rows.js'
 import {clipAll, joined} from './text.js'
 
 // GitHub allows 1 MB, counted at two bytes a UTF-16 unit. The rest is for the step's other outputs.
 const MOST_UNITS = 490_000
-const LONGEST_REASON = 10_000
 
 /** How much of a document to keep. */
 interface Cut {
@@ -90,9 +88,9 @@ export function renderOutputs(documents: readonly RolloutDocument[]): {
   documents: string
 } {
   const worst = worstOf(documents)
-  const reason = clip(oneLine(worst.reason), LONGEST_REASON)
+  const reason = reasonLine(worst.reason)
   const room = MOST_UNITS - reason.length
-  const document = fitted(room / 2 - 1, shorten => shorten(worst))
+  const document = fitted(room / 2 - 1, shorten => ({...shorten(worst), reason}))
   return {
     verdict: worst.verdict,
     reason,

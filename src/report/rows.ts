@@ -7,6 +7,7 @@ import type {
   WorkloadState
 } from '../model/document.js'
 import type {ObjectRef} from '../model/request.js'
+import {oneLine} from '../model/text.js'
 import {describe} from '../model/words.js'
 import type {Standing} from './standing.js'
 
@@ -107,4 +108,14 @@ export function rowsOf(snapshot: Snapshot): Row[] {
 /** What there is to say of a row: what it waits for, else what is worth knowing. */
 export function remarkOf(row: Row): string {
   return row.message || (row.workload?.note ?? '')
+}
+
+/** Whether the reason, which may have been put on one line, already holds the row's message. */
+export function isQuotedIn(reason: string, {message}: Row): boolean {
+  return message !== '' && oneLine(reason).includes(oneLine(message))
+}
+
+/** Whether its message only retells its pod counts and its problems, which the reports show anyway. */
+export function isToldByProblems({state, problems, workload}: Row): boolean {
+  return state === 'progressing' && problems.length > 0 && workload?.replicas !== undefined && !workload.progressive
 }

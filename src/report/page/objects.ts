@@ -1,6 +1,6 @@
 import type {ReplicaCounts} from '../../model/document.js'
 import {count} from '../../model/words.js'
-import {remarkOf, ROW_STANDINGS, type Row} from '../rows.js'
+import {isQuotedIn, isToldByProblems, remarkOf, ROW_STANDINGS, type Row} from '../rows.js'
 import {bar, joined} from '../text.js'
 import {blocks, bold, folded, ICONS, prose, small, table} from './markdown.js'
 
@@ -25,9 +25,9 @@ function podsCell(replicas: ReplicaCounts | undefined): string {
 }
 
 /** The reason above the table quotes the worst message, and a deployment quotes the workload beneath it. */
-function saidNearby({message, state, depth, deployer, workload}: Row, reason: string): boolean {
-  if (!message) return false
-  if ((depth === 0 || state === 'failed') && reason.includes(message)) return true
+function saidNearby(row: Row, reason: string): boolean {
+  const {message, state, depth, deployer, workload} = row
+  if ((depth === 0 || state === 'failed') && isQuotedIn(reason, row)) return true
   if (workload || deployer?.stage !== 'starting') return false
   return deployer.workloads.some(beneath => beneath.message && message.endsWith(beneath.message))
 }
@@ -38,8 +38,13 @@ function originWords({deployer, state}: Row): string {
   return joined(' ', [deployer.source, deployer.follows && `follows ${deployer.follows}`])
 }
 
+function shownRemark(row: Row, reason: string): string {
+  if (isToldByProblems(row)) return [...new Set(row.problems.map(problem => problem.reason))].join(', ')
+  return saidNearby(row, reason) ? '' : remarkOf(row)
+}
+
 function statusCell(row: Row, reason: string): string {
-  const remark = saidNearby(row, reason) ? '' : remarkOf(row)
+  const remark = shownRemark(row, reason)
   const speaksForItself = remark !== '' && (row.state === 'progressing' || row.state === 'paused')
   const status = joined(': ', [!speaksForItself && ROW_STANDINGS[row.state].label, remark])
   return joined('<br>', [prose(status), small(prose(originWords(row)))])
