@@ -33,7 +33,7 @@ export const quiet: Benchmark = () =>
     await pause(QUIET_MS)
     const made = proxy.log.slice(before.requests)
     const others = made.filter(({kind}) => kind !== 'watch').length
-    const kb = (bytes: number) => `${Math.round(bytes / 1000)} KB`
+    const kb = (bytes: number) => `${(bytes / 1000).toFixed(1)} KB`
     const measured =
       `${made.length - others} watch renewals and ${others} other requests; ${kb(bytesOf(proxy.log) - before.bytes)}; ` +
       `re-listing every 30 s ${kb(relisting)}`
