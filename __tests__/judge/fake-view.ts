@@ -58,7 +58,8 @@ export class FakeCluster {
       const {resource, namespace, name, label, filed} = query
       this.asked.push(query)
       const why = cluster.unavailable[resource.kind]
-      if (why) throw new Unavailable(why, `cannot list ${resource.plural}`, via.length > 0)
+      const scope = via.length > 0 ? 'workload cluster' : namespace ? 'one namespace' : 'all namespaces'
+      if (why) throw new Unavailable(why, `cannot list ${resource.plural}`, scope)
       return cluster.objects
         .filter(({kind, metadata}) => kind === resource.kind && (!namespace || metadata.namespace === namespace))
         .filter(({metadata}) => !name || metadata.name === name)

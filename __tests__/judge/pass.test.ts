@@ -73,6 +73,12 @@ describe('a forbidden read', () => {
     })
   })
 
+  test('in one namespace does not suggest namespaces', () => {
+    expect(new Waiting(DONE).cannotRead('forbidden', 'OCIRepository').see().reason).toBe(
+      "cannot list ocirepositories. Grant that to the kubeconfig's user."
+    )
+  })
+
   test('on the way to a workload cluster does not suggest namespaces', () => {
     const wait = new Waiting([...DONE, ELSEWHERE], {remoteClusters: true})
     wait.cluster.remotes.edge = new FakeCluster()

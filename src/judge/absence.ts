@@ -4,6 +4,7 @@ import type {Goal} from '../model/request.js'
 import {describe, listSome, shortCommit} from '../model/words.js'
 import {bareVersion} from '../versions/version.js'
 import {searchScopes, type Context} from './context.js'
+import {follows} from './deployers/kind.js'
 import {DEPLOYER_KINDS} from './deployers/table.js'
 import {attempt, Unavailable} from './view.js'
 
@@ -12,10 +13,6 @@ export interface Absence {
   /** Whether nothing deploys it at all. */
   unmatched: boolean
   why: string
-}
-
-export function follows({state}: DeployerReport): boolean {
-  return state !== 'not_following' && state !== 'suspended'
 }
 
 /** The version or revision, as reports name it. */

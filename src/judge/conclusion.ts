@@ -1,16 +1,23 @@
 import type {Goal} from '../model/request.js'
 import type {Ending, Verdict} from '../model/verdict.js'
 import {describe, formatDuration, listSome} from '../model/words.js'
-import {follows, type Absence} from './absence.js'
+import type {Absence} from './absence.js'
+import {follows} from './deployers/kind.js'
 import type {Entry} from './entry.js'
 import type {RemarkList} from './remarks.js'
 import {successReason} from './success.js'
-import type {Unavailable, View} from './view.js'
+import {mostSerious, type Unavailable, type View} from './view.js'
 
 /** How the wait ends, or what it goes on for. */
 export type Conclusion = Ending | {verdict: 'pending'; reason: string}
 
-export interface Evidence {
+const WAYS_OUT: Record<Unavailable['where'], string> = {
+  'all namespaces': "Grant that to the kubeconfig's user, or set the namespaces input to those that it may read",
+  'one namespace': "Grant that to the kubeconfig's user",
+  'workload cluster': 'Grant that, or turn remote-clusters off to leave the workloads there unverified'
+}
+
+interface Evidence {
   entries: readonly Entry[]
   absences: readonly Absence[]
   blocked: readonly Unavailable[]
@@ -28,17 +35,15 @@ export function conclude(evidence: Evidence, view: View, goal: Goal): Conclusion
   if (failures.length > 0) return {verdict: 'rollout_failed', reason: sayFirst(failures)}
 
   const denial = blocked.find(({why}) => why === 'forbidden')
-  if (denial) return forbidden(denial, remarks, goal)
-  const obstacle = blocked.find(({why}) => why !== 'loading') ?? blocked[0]
+  if (denial) return forbidden(denial, remarks)
+  const obstacle = mostSerious(blocked)
   if (obstacle) return waitOr('remote_error', obstacle.message, `could not tell when time ran out: ${obstacle.message}`)
 
   const following = entries.filter(({report}) => follows(report))
   const deployed = following.some(({report}) => report.chart !== '')
   const lacking = goal.chartsNamed || !deployed ? absences : []
   const [deniedSearch] = remarks.deniedSearches
-  if (deniedSearch !== undefined && absences.some(({unmatched}) => unmatched)) {
-    return forbidden({message: deniedSearch, remote: false}, remarks, goal)
-  }
+  if (deniedSearch && absences.some(({unmatched}) => unmatched)) return forbidden(deniedSearch, remarks)
 
   const unfinished = entries.filter(({report}) => report.state === 'progressing')
   const moving = unfinished.filter(({awaitsPerson}) => !(awaitsPerson && goal.onPause === 'succeed'))
@@ -91,17 +96,9 @@ function strictObjections({doubts}: RemarkList): string[] {
   return doubts.size > 0 ? [`strict refuses this: ${listSome([...doubts], 2)}`] : []
 }
 
-function forbidden(
-  {message, remote}: Pick<Unavailable, 'message' | 'remote'>,
-  remarks: RemarkList,
-  goal: Goal
-): Ending {
+function forbidden({message, where}: Unavailable, remarks: RemarkList): Ending {
   remarks.withdraw(message)
-  const narrow = goal.namespaces.length === 0 ? ', or set the namespaces input to those that it may read' : ''
-  const wayOut = remote
-    ? 'Grant that, or turn remote-clusters off to leave the workloads there unverified'
-    : `Grant that to the kubeconfig's user${narrow}`
-  return {verdict: 'usage', reason: `${message}. ${wayOut}.`}
+  return {verdict: 'usage', reason: `${message}. ${WAYS_OUT[where]}.`}
 }
 
 function sayFirst(entries: readonly Entry[]): string {

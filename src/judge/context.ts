@@ -30,7 +30,7 @@ export interface Remarks {
   /** A warning that `strict` refuses: something is pinned, newer or unverified. */
   doubt(message: string): void
   /** A forbidden read may hide a deployer: `usage` if something is then left without one, otherwise a doubt. */
-  couldNotSearch(denial: string): void
+  couldNotSearch(denial: Unavailable): void
   requestReconcile(request: ReconcileRequest): void
   wantLog(container: FailingContainer): void
   /** For `stable-for`: a text that changes whenever this container restarts. */

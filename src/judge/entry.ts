@@ -11,7 +11,7 @@ import {withReplacements} from './members.js'
 import {refOf} from './objects.js'
 import type {Found, Overlap} from './overlap.js'
 import {Descent, judgeMember, judgeTree} from './tree.js'
-import type {Unavailable} from './view.js'
+import {mostSerious, type Unavailable} from './view.js'
 import {rowOf, type Row} from './workload.js'
 import {progressing} from './workloads/kind.js'
 
@@ -123,7 +123,7 @@ function combine(
   )
   if (failure) return through(failure, 'failed')
 
-  const obstacle = blocked.find(({why}) => why !== 'loading') ?? blocked[0]
+  const obstacle = mostSerious(blocked)
   if (obstacle) return deploying([own.message, obstacle.message].filter(Boolean).join('; '))
   const first = mostTelling(pending)
   if (own.state === 'rolled_out') return first ? through(first, 'progressing') : own

@@ -10,7 +10,7 @@ import {unverified} from './remarks.js'
 import {attempt, mapTogether, Unavailable, unlessForbidden, type Index} from './view.js'
 import {WORKLOAD_KINDS} from './workloads/table.js'
 
-export interface Members {
+interface Members {
   present: Member[]
   /** In the inventory, but not on the cluster. */
   missing: ObjectRef[]

@@ -14,10 +14,6 @@ export function refOf(resource: Pick<Resource, 'kind'>, {metadata}: KubeObject):
   return {kind: resource.kind, namespace: metadata.namespace ?? '', name: metadata.name}
 }
 
-export function isOwnedBy(object: KubeObject, owner: KubeObject): boolean {
-  return object.metadata.ownerReferences?.some(({uid}) => uid === owner.metadata.uid) ?? false
-}
-
 /** Milliseconds since the epoch, or undefined where the time is missing or unreadable. */
 export function timeOf(timestamp: string | undefined): number | undefined {
   const time = Date.parse(timestamp ?? '')

@@ -47,7 +47,7 @@ function judgeMatches(context: EntryContext): {matches: readonly Entry[]; unsear
     const matches = searchScopes(context.goal).flatMap(namespace => {
       const result = attempt(() => kind.find(namespace, context))
       if (!(result instanceof Unavailable)) return result
-      if (result.why === 'forbidden') context.remarks.couldNotSearch(result.message)
+      if (result.why === 'forbidden') context.remarks.couldNotSearch(result)
       else unsearched.push(result)
       return []
     })

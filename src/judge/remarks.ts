@@ -1,4 +1,5 @@
 import type {FailingContainer, ReconcileRequest, Remarks} from './context.js'
+import type {Unavailable} from './view.js'
 
 export function unverified(denial: string): string {
   return `${denial}, so any that belong to the release are unverified`
@@ -8,7 +9,7 @@ export function unverified(denial: string): string {
 export class RemarkList implements Remarks {
   readonly warnings = new Set<string>()
   readonly doubts = new Set<string>()
-  readonly deniedSearches = new Set<string>()
+  readonly deniedSearches: Unavailable[] = []
   readonly reconcileRequests: ReconcileRequest[] = []
   readonly failingContainers: FailingContainer[] = []
   readonly restartMarks = new Set<string>()
@@ -22,9 +23,9 @@ export class RemarkList implements Remarks {
     this.doubts.add(message)
   }
 
-  couldNotSearch(denial: string): void {
-    this.deniedSearches.add(denial)
-    this.doubt(unverified(denial))
+  couldNotSearch(denial: Unavailable): void {
+    this.deniedSearches.push(denial)
+    this.doubt(unverified(denial.message))
   }
 
   /** For a forbidden read that ends the wait: the reason names it, and nothing is left unverified by it. */

@@ -2,7 +2,14 @@ import type {KubeObject} from '../model/kubernetes.js'
 import {describe} from '../model/words.js'
 import {blameFor, limitedTo, type Blame} from './blame.js'
 import type {Context} from './context.js'
-import {deploying, type Contents, type DeployerJudgement, type DeployerKind, type Match} from './deployers/kind.js'
+import {
+  deploying,
+  follows,
+  type Contents,
+  type DeployerJudgement,
+  type DeployerKind,
+  type Match
+} from './deployers/kind.js'
 import {explainDeployer, type Explained} from './diagnosis/deployer.js'
 import {isDeployer, isTransient, type Member} from './kinds.js'
 import {findMembers} from './members.js'
@@ -37,7 +44,7 @@ export class Descent {
   }
 }
 
-export interface Tree extends Explained {
+interface Tree extends Explained {
   /** Every workload below the deployer, those of nested deployers included. */
   rows: Row[]
 }
@@ -47,7 +54,7 @@ export function judgeTree(kind: DeployerKind, match: Match, context: Context, de
   const {object} = match
   descent.enters(kind, object, context)
   const claimed = kind.judge(match, context)
-  const following = claimed.state !== 'not_following' && claimed.state !== 'suspended'
+  const following = follows(claimed)
   const deleted = following && object.metadata.deletionTimestamp !== undefined
   const judgement = deleted ? {...claimed, ...deploying('is being deleted'), attemptFailed: false} : claimed
   const name = describe(refOf(kind.resource, object))

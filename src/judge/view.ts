@@ -21,8 +21,8 @@ export class Unavailable extends Error {
   constructor(
     readonly why: 'loading' | ReadFailure,
     message: string,
-    /** Whether the read was meant for a workload cluster. */
-    readonly remote = false
+    /** Where the read went, which decides the way out of a forbidden one. */
+    readonly where: 'all namespaces' | 'one namespace' | 'workload cluster' = 'all namespaces'
   ) {
     super(message)
   }
@@ -59,16 +59,22 @@ export interface View {
   through(secret: KubeconfigSecret): View
 }
 
+/** The one to tell of: a read that is only loading says least. */
+export function mostSerious(blocked: readonly Unavailable[]): Unavailable | undefined {
+  return blocked.find(({why}) => why !== 'loading') ?? blocked[0]
+}
+
 /** Maps every item even when some cannot be read yet, so that their reads are asked for in one round trip. */
 export function mapTogether<T, R>(items: readonly T[], read: (item: T) => R): R[] {
   const results: R[] = []
-  let missing: Unavailable | undefined
+  const blocked: Unavailable[] = []
   for (const item of items) {
     const result = attempt(() => read(item))
-    if (result instanceof Unavailable) missing = missing && missing.why !== 'loading' ? missing : result
+    if (result instanceof Unavailable) blocked.push(result)
     else results.push(result)
   }
-  if (missing) throw missing
+  const obstacle = mostSerious(blocked)
+  if (obstacle) throw obstacle
   return results
 }
 

@@ -1,7 +1,7 @@
 import SemVer from 'semver/classes/semver.js'
 import {parseCandidate, parseRange, type Operator, type Term} from './range-syntax.js'
 
-export type RangeResult =
+type RangeResult =
   | 'admitted'
   | 'excluded'
   /** A `-0` on one of the range's terms would admit it. */

@@ -92,6 +92,7 @@ export class Shelf {
     if (trouble.failure === 'unauthorized') return new VerdictError('auth_required', trouble.message)
     // Only a workload cluster may go unverified. A kind that the installation serves in no readable version is `usage`.
     const unreadable = trouble.failure === 'refused' && scope.via.length === 0
-    return new Unavailable(unreadable ? 'forbidden' : trouble.failure, trouble.message, scope.via.length > 0)
+    const where = scope.via.length > 0 ? 'workload cluster' : scope.namespace ? 'one namespace' : 'all namespaces'
+    return new Unavailable(unreadable ? 'forbidden' : trouble.failure, trouble.message, where)
   }
 }

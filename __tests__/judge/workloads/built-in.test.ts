@@ -87,7 +87,8 @@ describe('a Deployment', () => {
     const late = deployment({available: 0, deadlineExceededFor: WANTED})
     const waiting = new Waiting([late], naming(late)).cannotRead('forbidden', 'ReplicaSet')
     expect(waiting.see().verdict).toBe('pending')
-    expect(waiting.after(30_000).verdict).toBe('rollout_failed')
+    expect(waiting.after(4_999).verdict).toBe('pending')
+    expect(waiting.after(1).verdict).toBe('rollout_failed')
   })
 })
 

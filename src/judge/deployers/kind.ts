@@ -94,6 +94,10 @@ export type Standing = Pick<
 
 export const DEPLOYED: Standing = {state: 'rolled_out', message: ''}
 
+export function follows({state}: Pick<Standing, 'state'>): boolean {
+  return state !== 'not_following' && state !== 'suspended'
+}
+
 export function fetching(message: string, nextStep = ''): Standing {
   return {state: 'progressing', stage: 'fetching', message, nextStep}
 }

@@ -3,7 +3,7 @@ import {predates, type Blame} from '../blame.js'
 import {optional, type Context} from '../context.js'
 import {job} from '../workloads/job.js'
 import type {WorkloadKind} from '../workloads/kind.js'
-import {listNewPods, pods as podResource, PODS_UNEXPLAINED, type Pod} from '../workloads/pod.js'
+import {listNewPods, pods as podResource, PODS_UNDATED, PODS_UNEXPLAINED, type Pod} from '../workloads/pod.js'
 import {warningEvents} from '../workloads/warning-event.js'
 import {creationFindings} from './creation.js'
 import {worstFirst, type Finding} from './finding.js'
@@ -12,7 +12,7 @@ import {podFindings} from './pods.js'
 /** All that diagnosis reads besides what a kind reads itself, for the generated RBAC rules. */
 export const DIAGNOSIS_READS: readonly Resource[] = [podResource, warningEvents, job.resource]
 
-export interface Patient {
+interface Patient {
   kind: WorkloadKind
   object: KubeObject
   /** How many pods it should have by now. */
@@ -23,7 +23,7 @@ export interface Patient {
 /** What is wrong with the pods of a workload's newest revision, worst first. Empty when they cannot be read. */
 export function diagnose({kind, object, wanted, blame}: Patient, context: Context): Finding[] {
   if (blame.spec === 'either' && blame.releasedAt === undefined) return []
-  const newPods = optional(context, 'new pods cannot be told from old ones', () => kind.newPods?.(object, context))
+  const newPods = optional(context, PODS_UNDATED, () => kind.newPods?.(object, context))
   const pods = newPods && optional(context, PODS_UNEXPLAINED, () => listNewPods(newPods, context.view))
   if (!newPods || !pods) return []
 

@@ -1,9 +1,10 @@
 import type {KubeObject, Resource} from '../../model/kubernetes.js'
 import {count} from '../../model/words.js'
 import {generationIsObserved, hasOwnerOfKind, pick, trimMetadata} from '../objects.js'
-import {needsPerson, progressing, rolledOut, specNotSeen, type WorkloadJudgement, type WorkloadKind} from './kind.js'
+import {awaitsDeletion, progressing, replicaCounts, rolledOut, specNotSeen} from './kind.js'
+import type {WorkloadJudgement, WorkloadKind} from './kind.js'
 import {listOwned} from './owned.js'
-import {narrowingLabel, type LabelSelector, type PodTemplate} from './pod-template.js'
+import {narrowingLabel, REVISION_LABEL, type LabelSelector, type PodTemplate} from './pod-template.js'
 
 export interface DaemonSet extends KubeObject {
   spec: {selector?: LabelSelector; template?: PodTemplate; updateStrategy?: {type?: string}}
@@ -28,8 +29,6 @@ const controllerRevisions: Resource<ControllerRevision> = {
   trim: ({metadata, revision}) => ({metadata: trimMetadata(metadata), revision})
 }
 
-const REVISION_LABEL = 'controller-revision-hash'
-
 export const daemonSet: WorkloadKind<DaemonSet> = {
   resource: {
     kind: 'DaemonSet',
@@ -47,8 +46,7 @@ export const daemonSet: WorkloadKind<DaemonSet> = {
   alsoReads: [controllerRevisions],
   judge(set) {
     if (!generationIsObserved(set)) return specNotSeen()
-    const {wanted, updated, old, available} = countsOf(set)
-    return {...climb(set), replicas: {wanted, updated, ready: Math.min(updated, Math.max(0, available - old))}}
+    return {...climb(set), replicas: replicaCounts(countsOf(set))}
   },
   newPods(set, {view}) {
     if (!generationIsObserved(set)) return undefined
@@ -72,7 +70,7 @@ function climb(set: DaemonSet): WorkloadJudgement {
   const {wanted, updated, old, available} = countsOf(set)
   const progress = `updated on ${updated} of ${count(wanted, 'node')}`
   if (updated < wanted && old > 0 && set.spec.updateStrategy?.type === 'OnDelete') {
-    return needsPerson(`${progress}; its strategy is OnDelete`, 'Delete the old pods so that they are replaced.')
+    return awaitsDeletion(progress)
   }
   if (updated < wanted) return progressing(progress)
   if (available < wanted) return progressing(`available on ${available} of ${count(wanted, 'node')}`)

@@ -2,9 +2,10 @@ import type {Condition, KubeObject} from '../../model/kubernetes.js'
 import {count} from '../../model/words.js'
 import {namespaceOf, optional, type Context} from '../context.js'
 import {causeOf, conditionOf, generationIsObserved, hasOwnerOfKind, pick, trimMetadata} from '../objects.js'
-import {failed, needsPerson, progressing, rolledOut, specNotSeen} from './kind.js'
+import {failed, needsPerson, progressing, replicaCounts, rolledOut, specNotSeen} from './kind.js'
 import type {WorkloadJudgement, WorkloadKind} from './kind.js'
 import type {LabelSelector, PodTemplate} from './pod-template.js'
+import {PODS_UNDATED} from './pod.js'
 import {newestReplicaSet, replicaSets, type ReplicaSet} from './replica-set.js'
 
 export interface Deployment extends KubeObject {
@@ -20,8 +21,8 @@ export interface Deployment extends KubeObject {
 
 const REVISION = 'deployment.kubernetes.io/revision'
 
-// A passed deadline that cannot be tied to a ReplicaSet may be a leftover, which the controller soon rewrites.
-const UNATTRIBUTED_DEADLINE_GRACE_MS = 30_000
+// A passed deadline that cannot be tied to a ReplicaSet may be a leftover, which the controller's next pass rewrites.
+const UNATTRIBUTED_DEADLINE_GRACE_MS = 5_000
 
 export const deployment: WorkloadKind<Deployment> = {
   resource: {
@@ -40,10 +41,7 @@ export const deployment: WorkloadKind<Deployment> = {
   alsoReads: [replicaSets],
   judge(object, context) {
     if (!generationIsObserved(object)) return specNotSeen()
-    const {wanted, updated, old, available} = countsOf(object)
-    // The available count includes old pods, so only what exceeds them is known to be new.
-    const ready = Math.min(updated, Math.max(0, available - old))
-    return {...climb(object, context), replicas: {wanted, updated, ready}}
+    return {...climb(object, context), replicas: replicaCounts(countsOf(object))}
   },
   newPods(object, context) {
     const set = generationIsObserved(object) ? currentReplicaSet(object, context) : undefined
@@ -108,7 +106,7 @@ function deadlineIsOurs(progress: Condition, object: Deployment, context: Contex
 /** Undefined when it cannot be told. */
 function namesCurrentSet(progress: Condition, object: Deployment, context: Context): boolean | undefined {
   const named = /ReplicaSet "([^"]+)"/.exec(progress.message ?? '')?.[1]
-  const current = optional(context, 'new pods cannot be told from old ones', () => currentReplicaSet(object, context))
+  const current = optional(context, PODS_UNDATED, () => currentReplicaSet(object, context))
   return named === undefined || !current ? undefined : named === current.metadata.name
 }
 

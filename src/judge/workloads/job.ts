@@ -42,7 +42,7 @@ export const job: WorkloadKind<Job> = {
   },
   newPods(object) {
     const label = narrowingLabel(object.spec.selector)
-    return label && {owner: {kind: 'Job', object}, label}
+    return label && {owner: {kind: 'Job', object}, label, runToCompletion: true}
   },
   ignores: object => RUNNERS.some(kind => hasOwnerOfKind(object, kind))
 }

@@ -1,4 +1,4 @@
-import type {WorkloadReport} from '../../model/document.js'
+import type {ReplicaCounts, WorkloadReport} from '../../model/document.js'
 import type {KubeObject, Resource} from '../../model/kubernetes.js'
 import type {Context} from '../context.js'
 
@@ -14,6 +14,8 @@ export interface NewPods {
   owner: {kind: string; object: KubeObject}
   /** A label that every one of them carries. */
   label: {key: string; value: string}
+  /** Whether they are meant to end. Otherwise one that has ended was replaced, and says nothing. */
+  runToCompletion?: boolean
 }
 
 export interface WorkloadKind<T extends KubeObject = KubeObject> {
@@ -50,6 +52,16 @@ export function needsPerson(message: string, nextStep: string): WorkloadJudgemen
 
 export function failed(message: string, nextStep = ''): WorkloadJudgement {
   return {state: 'failed', message, nextStep}
+}
+
+/** A controller's count of available pods includes old ones, so only what exceeds them is known to be new. */
+export function replicaCounts(pods: Record<'wanted' | 'updated' | 'old' | 'available', number>): ReplicaCounts {
+  const {wanted, updated, old, available} = pods
+  return {wanted, updated, ready: Math.min(updated, Math.max(0, available - old))}
+}
+
+export function awaitsDeletion(progress: string): WorkloadJudgement {
+  return needsPerson(`${progress}; its strategy is OnDelete`, 'Delete the old pods so that they are replaced.')
 }
 
 export function specNotSeen(): WorkloadJudgement {

@@ -5,7 +5,7 @@ export interface LabelSelector {
   matchExpressions?: {key: string; operator: string; values?: string[]}[]
 }
 
-export interface Container {
+interface Container {
   name: string
   image?: string
   [field: string]: unknown
@@ -20,6 +20,9 @@ export interface PodTemplate {
     [field: string]: unknown
   }
 }
+
+/** On the pods of whatever keeps its history in ControllerRevisions. */
+export const REVISION_LABEL = 'controller-revision-hash'
 
 /** One label that all of a selector's objects carry. It only narrows a read: the owner's uid decides. */
 export function narrowingLabel(selector: LabelSelector | undefined): Query['label'] {

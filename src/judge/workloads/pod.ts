@@ -31,6 +31,7 @@ export interface Pod extends KubeObject {
   }
 }
 
+export const PODS_UNDATED = 'new pods cannot be told from old ones'
 export const PODS_UNEXPLAINED = 'pods that do not start cannot be explained'
 
 export const pods: Resource<Pod> = {
@@ -61,10 +62,10 @@ export function containersOf({status}: Pod): ContainerStatus[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])]
 }
 
-/** The pods of the newest revision, by name. One that has ended was replaced and says nothing, unless it is a Job's. */
-export function listNewPods({owner, label}: NewPods, view: View): Pod[] {
+/** The pods of the newest revision, by name. */
+export function listNewPods({owner, label, runToCompletion}: NewPods, view: View): Pod[] {
   const isLeftover = ({status: {phase = '', reason} = {}}: Pod): boolean =>
-    reason === 'Evicted' || (owner.kind !== 'Job' && ['Failed', 'Succeeded'].includes(phase))
+    reason === 'Evicted' || (!runToCompletion && ['Failed', 'Succeeded'].includes(phase))
   return listOwned(pods, owner.object, label, view)
     .filter(pod => !pod.metadata.deletionTimestamp && !isLeftover(pod))
     .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1))

@@ -2,12 +2,13 @@ import type {KubeObject} from '../../model/kubernetes.js'
 import {count, describe} from '../../model/words.js'
 import {namespaceOf, optional, type Context} from '../context.js'
 import {generationIsObserved, pick, refOf, trimMetadata} from '../objects.js'
-import {needsPerson, progressing, rolledOut, specNotSeen, type WorkloadJudgement, type WorkloadKind} from './kind.js'
+import {awaitsDeletion, needsPerson, progressing, replicaCounts, rolledOut, specNotSeen} from './kind.js'
+import type {WorkloadJudgement, WorkloadKind} from './kind.js'
 import {listOwned} from './owned.js'
-import {narrowingLabel, type LabelSelector} from './pod-template.js'
+import {narrowingLabel, REVISION_LABEL, type LabelSelector} from './pod-template.js'
 import {isReady, pods, PODS_UNEXPLAINED} from './pod.js'
 
-export interface StatefulSet extends KubeObject {
+interface StatefulSet extends KubeObject {
   spec: {
     replicas?: number
     minReadySeconds?: number
@@ -27,8 +28,6 @@ export interface StatefulSet extends KubeObject {
   }
 }
 
-const REVISION_LABEL = 'controller-revision-hash'
-
 export const statefulSet: WorkloadKind<StatefulSet> = {
   resource: {
     kind: 'StatefulSet',
@@ -47,8 +46,7 @@ export const statefulSet: WorkloadKind<StatefulSet> = {
   judge(set, context) {
     if (!generationIsObserved(set)) return specNotSeen()
     const {wanted, total, updated, ready} = countsOf(set)
-    const newAndReady = Math.min(updated, Math.max(0, ready - (total - updated)))
-    return {...climb(set, context), replicas: {wanted, updated, ready: newAndReady}}
+    return {...climb(set, context), replicas: replicaCounts({wanted, updated, old: total - updated, available: ready})}
   },
   newPods(set) {
     const value = set.status?.updateRevision
@@ -73,7 +71,7 @@ function climb(set: StatefulSet, context: Context): WorkloadJudgement {
   const progress = `${updated} of ${count(wanted, 'pod')} updated`
 
   if (set.spec.updateStrategy?.type === 'OnDelete' && updated < Math.min(total, wanted)) {
-    return needsPerson(`${progress}; its strategy is OnDelete`, 'Delete the old pods so that they are replaced.')
+    return awaitsDeletion(progress)
   }
   if (wanted > 0 && partition >= wanted && updated === 0 && total > 0) {
     return needsPerson(`${progress}; partition ${partition} holds all of them back`, 'Lower the partition.')

@@ -29,6 +29,8 @@ testCases([
   ['the same at the next major', [bare({...healthy, history: [entry('2.0.0')]})], doesNotFollow(/moved past/)],
   ['a history in the wrong order', [bare({...healthy, history: [{...entry(PREVIOUS, 'superseded'), version: 1}, {...entry(WANTED), version: 2}]})], GREEN],
   ['a generation on the condition alone', [bare({...healthy, observedGeneration: null, conditions: [{...READY, observedGeneration: 2}]})], GREEN],
+  ['no generation in the status of its only spec', [bare({...healthy, observedGeneration: null}, 1)], GREEN],
+  ['the same after an edit', [bare({...healthy, observedGeneration: null})], waits(/present spec/)],
   ['a history without conditions', [bare({history: [entry(WANTED)]})], waits(/Ready is missing/)],
   ['lastAppliedRevision in place of a history', [bare({conditions: [READY], lastAppliedRevision: WANTED})], GREEN],
   ['an attempt without a history', [bare({conditions: [READY], lastAttemptedRevision: WANTED})], waits(/installing/)],

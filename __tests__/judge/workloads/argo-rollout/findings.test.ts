@@ -87,6 +87,12 @@ describe('experiments', () => {
     })
   })
 
+  test('needs neither labels nor annotations on it', () => {
+    const {metadata, ...rest} = experiment(stopped, 2, {phase: 'Failed'})
+    const bare = {...rest, metadata: {...metadata, labels: undefined, annotations: undefined}}
+    expect(judgeRollout(stopped, bare).experiment).toMatchObject({name: metadata.name, phase: 'Failed'})
+  })
+
   test('does not blame one that the abort cut short', () => {
     expect(judgeRollout(stopped, experiment(stopped, 2, {phase: 'Successful'})).experiment).toBeUndefined()
   })

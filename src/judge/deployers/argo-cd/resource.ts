@@ -12,7 +12,7 @@ export interface ApplicationSource {
 }
 
 /** The plural fields apply when they are not empty. */
-export interface Sourced {
+interface Sourced {
   source?: ApplicationSource
   sources?: ApplicationSource[]
   revision?: string
@@ -25,13 +25,13 @@ export interface Destination {
   namespace?: string
 }
 
-export interface Operation {
+interface Operation {
   /** `resources` is set on a partial sync, which self-healing makes too. */
   sync?: Sourced & {dryRun?: boolean; resources?: unknown[]}
   retry?: {limit?: number}
 }
 
-export interface ManagedResource {
+interface ManagedResource {
   group?: string
   kind?: string
   namespace?: string
@@ -41,7 +41,7 @@ export interface ManagedResource {
   requiresPruning?: boolean
 }
 
-export interface OperationState {
+interface OperationState {
   phase?: string
   message?: string
   retryCount?: number

@@ -10,7 +10,7 @@ export interface FluxStatus {
   conditions?: Condition[]
 }
 
-export interface FluxObject extends KubeObject {
+interface FluxObject extends KubeObject {
   status?: FluxStatus
 }
 
@@ -33,10 +33,10 @@ export function currentCondition(object: FluxObject, type: string, status: 'True
   const condition = conditionOf(object, type)
   if (condition?.status !== status) return undefined
   const {observedGeneration} = condition
+  const {generation = 0} = object.metadata
+  const hadOneSpec = generation === 1 && object.status?.observedGeneration === undefined
   const current =
-    observedGeneration === undefined
-      ? generationIsObserved(object)
-      : observedGeneration >= (object.metadata.generation ?? 0)
+    observedGeneration === undefined ? hadOneSpec || generationIsObserved(object) : observedGeneration >= generation
   return current ? condition : undefined
 }
 

@@ -47,7 +47,7 @@ export function findReaders<T extends KubeObject>(
   const ours = mapTogether([...referred], ([name, ref]) => {
     const repository = unlessForbidden(() => view.get(gitRepositories, ref.namespace, ref.name))
     if (!(repository instanceof Unavailable)) return isThisRepository(repository?.spec.url, context) ? [name] : []
-    remarks.couldNotSearch(repository.message)
+    remarks.couldNotSearch(repository)
     return []
   }).flat()
   return view

@@ -93,7 +93,7 @@ function readNames(release: HelmRelease, {view, remarks}: Context): string[] {
   if (!resource) return []
   const source = unlessForbidden(() => view.get(resource, ref.namespace, ref.name))
   if (!(source instanceof Unavailable)) return source ? namesInSource(source) : []
-  remarks.couldNotSearch(source.message)
+  remarks.couldNotSearch(source)
   return []
 }
 

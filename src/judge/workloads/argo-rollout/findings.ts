@@ -2,8 +2,9 @@ import type {IMetricResult} from '@kubernetes-models/argo-rollouts/argoproj.io/v
 import type {KubeObject, Resource} from '../../../model/kubernetes.js'
 import type {FailedMetric} from '../../../model/progressive.js'
 import {namespaceOf, optional, type Context} from '../../context.js'
-import {isOwnedBy, timeOf} from '../../objects.js'
+import {timeOf} from '../../objects.js'
 import {mapTogether} from '../../view.js'
+import {listOwned} from '../owned.js'
 import {isInconclusive, pauseOf} from './pause.js'
 import {isAborted} from './phase.js'
 import {
@@ -67,11 +68,10 @@ function badRunsOf(rollout: Rollout, context: Context): AnalysisRun[] {
 function experimentOf(rollout: Rollout, stopped: boolean, context: Context): Experiment | undefined {
   const running = rollout.status?.canary?.currentExperiment
   const mayHaveEnded = stopped && rollout.spec?.strategy?.canary?.steps?.some(step => step.experiment)
-  if (!running && !mayHaveEnded) return undefined
+  if (running) return explaining(context, () => [context.view.get(experiments, namespaceOf(rollout), running)])[0]
   // The Rollout drops an experiment's name as soon as it ends, so it is found by its owner.
-  const owned = ofThisRevision(experiments, rollout, context)
-  if (running) return owned.find(({metadata}) => metadata.name === running)
-  return wentWrong(owned[0]?.status?.phase) ? owned[0] : undefined
+  const [newest] = mayHaveEnded ? ofThisRevision(experiments, rollout, context) : []
+  return wentWrong(newest?.status?.phase) ? newest : undefined
 }
 
 function badRunsOfExperiment(experiment: Experiment, context: Context): AnalysisRun[] {
@@ -83,14 +83,13 @@ function badRunsOfExperiment(experiment: Experiment, context: Context): Analysis
 
 /** Newest first. A hash comes back with a rollback, so the revision has to match as well. */
 function ofThisRevision<T extends KubeObject>(resource: Resource<T>, rollout: Rollout, context: Context): T[] {
-  const label = {key: POD_HASH, value: rollout.status?.currentPodHash ?? ''}
+  const [hash, revision] = [rollout.status?.currentPodHash, revisionOf(rollout)]
+  const fits = (object: T): boolean =>
+    (object.metadata.labels?.[POD_HASH] ?? hash) === hash && (revisionOf(object) ?? revision) === revision
   const createdAt = (object: T): number => timeOf(object.metadata.creationTimestamp) ?? 0
-  return explaining(context, () =>
-    context.view.list(
-      {resource, namespace: namespaceOf(rollout), label},
-      object => isOwnedBy(object, rollout) && revisionOf(object) === revisionOf(rollout)
-    )
-  ).toSorted((a, b) => createdAt(b) - createdAt(a))
+  return explaining(context, () => listOwned(resource, rollout, undefined, context.view))
+    .filter(fits)
+    .sort((a, b) => createdAt(b) - createdAt(a))
 }
 
 function explaining<T>(context: Context, read: () => readonly T[]): readonly T[] {

@@ -17,8 +17,6 @@ import {analysisRuns, experiments, POD_HASH, podTemplates, rollouts, type Rollou
 import {leftoverFailure, stateOf} from './state.js'
 import {NO_TRAFFIC, trafficOf} from './traffic.js'
 
-export type {Rollout}
-
 // The controller checks an invalid spec again every 20 s; a Service or template that comes late gets two chances.
 const INVALID_SPEC_GRACE_MS = 45_000
 

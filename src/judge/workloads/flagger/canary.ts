@@ -9,8 +9,6 @@ import {pairOf, type Member, type Pair} from './pair.js'
 import {describeAnalysis, progressOf, type Relevance} from './progress.js'
 import {canaries, intervalOf, phaseOf, services, type Canary} from './resources.js'
 
-export type {Canary}
-
 // Flagger makes a few API calls between the start of its look and its status write.
 const LOOK_TAKES_MS = 5_000
 
