@@ -11,7 +11,7 @@ export function describeWithTools(
   body: () => void,
   obstacle?: () => string | undefined
 ): void {
-  const missing = names.flatMap(whyMissing).join('; ') || obstacle?.()
+  const missing = whyMissing(names) || obstacle?.()
   if (!missing) return describe(title, body)
   if (process.env.CI) {
     return test(title, () => {
@@ -23,11 +23,16 @@ export function describeWithTools(
   describe.skip(title, body)
 }
 
-function whyMissing(name: string): string[] {
-  try {
-    tool(name)
-    return []
-  } catch (error) {
-    return [(error as Error).message]
+/** Programs that are missing for the same reason are named together. */
+function whyMissing(names: readonly string[]): string {
+  const byReason = new Map<string, string[]>()
+  for (const name of names) {
+    try {
+      tool(name)
+    } catch (error) {
+      const reason = String((error as Error).cause ?? error)
+      byReason.set(reason, [...(byReason.get(reason) ?? []), name])
+    }
   }
+  return [...byReason].map(([reason, missing]) => `PATH has no ${missing.join(', ')}, and ${reason}`).join('; ')
 }

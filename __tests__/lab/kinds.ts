@@ -46,10 +46,10 @@ export function fluxKinds(version = CURRENT_FLUX): ServedKind[] {
   ]
 }
 
-export const GIANT_SWARM_KINDS = served('application.giantswarm.io', ['v1alpha1'], 'App')
-export const ARGO_ROLLOUTS_KINDS = served('argoproj.io', ['v1alpha1'], 'Rollout', 'Experiment', 'AnalysisRun')
+const GIANT_SWARM_KINDS = served('application.giantswarm.io', ['v1alpha1'], 'App')
+const ARGO_ROLLOUTS_KINDS = served('argoproj.io', ['v1alpha1'], 'Rollout', 'Experiment', 'AnalysisRun')
 export const ARGO_CD_KINDS = served('argoproj.io', ['v1alpha1'], 'Application')
-export const FLAGGER_KINDS = served('flagger.app', ['v1beta1'], 'Canary')
+const FLAGGER_KINDS = served('flagger.app', ['v1beta1'], 'Canary')
 
 /** The custom kinds of a cluster that has everything installed. */
 export function allCustomKinds(flux?: FluxVersion): ServedKind[] {

@@ -8,7 +8,7 @@ import type {AddressInfo} from 'node:net'
 import {join} from 'node:path'
 import {selfSigned} from './certificates.js'
 
-export const OIDC_REPOSITORY = 'example/app'
+const OIDC_REPOSITORY = 'example/app'
 /** Who a token is on an API server that was started with `apiServerFlags`. */
 export const OIDC_USER = `github:${OIDC_REPOSITORY}`
 

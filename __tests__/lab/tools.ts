@@ -37,7 +37,7 @@ export function tool(name: string): string {
   const installed = toolAtHand(name)
   if (installed) return installed
   failedInstalls.set(name, failure)
-  throw new Error(`${name} is not on PATH, and ${failure}`)
+  throw new Error(`${name} is not on PATH, and ${failure}`, {cause: failure})
 }
 
 /** Like `tool`, but never installs. */
@@ -77,7 +77,7 @@ function install(name: string): string {
   const spec = PACKAGES[name]
   if (!spec) return 'it has to come from the package manager of your system'
   const [installer] = INSTALLERS.flatMap(each => programsIn(searchPath(), each))
-  if (!installer) return `neither is any of ${INSTALLERS.join(', ')}, which could install it from conda-forge`
+  if (!installer) return `no installer for conda-forge (${INSTALLERS.join(', ')}) is at hand`
 
   return whileLocked(() => {
     const verb = existsSync(join(CACHE, 'conda-meta')) ? 'install' : 'create'

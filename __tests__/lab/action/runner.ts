@@ -96,16 +96,12 @@ export class ActionRun {
   /** Runs the post step, with the state that this step saved. */
   async post(): Promise<ActionResult> {
     const saved = Object.entries((await this.finished).state).map(([name, value]) => [`STATE_${name}`, value])
-    return runAction({...this.options, env: {...this.options.env, ...Object.fromEntries(saved)}})
+    return startAction({...this.options, env: {...this.options.env, ...Object.fromEntries(saved)}}).finished
   }
 }
 
 export function startAction(options: ActionOptions): ActionRun {
   return new ActionRun(options)
-}
-
-export function runAction(options: ActionOptions): Promise<ActionResult> {
-  return startAction(options).finished
 }
 
 function prepareStep(

@@ -5,7 +5,7 @@ import type {Manifest} from '../manifest.js'
 import {RestError, type RestClient} from '../rest-client.js'
 
 /** On a pod's template: the PodState that the pod reaches. By default, `ready`. */
-export const STATE_ANNOTATION = 'lab.example.com/state'
+const STATE_ANNOTATION = 'lab.example.com/state'
 
 const POLL_MS = 150
 

@@ -1,5 +1,6 @@
 import {afterAll, beforeAll} from '@jest/globals'
 import {describeWithTools} from '../describe-with-tools.js'
+import {CURRENT_FLUX} from '../kinds.js'
 import {
   CONTROL_PLANE_TOOLS,
   START_TIMEOUT_MS,
@@ -31,6 +32,11 @@ export function testOnRealServers(scenarios: readonly Scenario[]): void {
   }
 }
 
-function clusterOf({flux, alone}: Scenario): string {
-  return `${alone ? `${alone} alone` : 'every kind'}${flux ? ` (Flux ${flux})` : ''}`
+export function needsUsualCluster({flux = CURRENT_FLUX, alone}: Scenario): boolean {
+  return flux === CURRENT_FLUX && !alone
+}
+
+function clusterOf({flux = CURRENT_FLUX, alone}: Scenario): string {
+  if (alone === 'Argo CD') return 'Argo CD alone'
+  return `Flux ${flux} ${alone ? 'alone' : 'and every other kind'}`
 }

@@ -18,8 +18,7 @@ import {WORKLOADS} from './workloads.js'
 /** The few that the quick suite plays. */
 export const QUICK_SCENARIOS = [goodUpgrade, failedUpgrade, goodAppUpgrade]
 
-/** A scenario that is added here runs on both back ends, in the replay test and in the check of the shipped roles. */
-export const SCENARIOS: Scenario[] = [
+export const DEPLOYER_SCENARIOS: Scenario[] = [
   ...QUICK_SCENARIOS,
   ...FLUX_SUCCESS,
   ...FLUX_FAILURE,
@@ -28,15 +27,21 @@ export const SCENARIOS: Scenario[] = [
   ...ARGO_CD,
   ...REVISIONS,
   ...FOLLOWING,
-  ...PERMISSIONS,
-  ...WORKLOADS,
-  ...RELEASE_CONTENTS,
-  ...DIAGNOSES,
+  ...PERMISSIONS
+]
+
+export const WORKLOAD_SCENARIOS: Scenario[] = [
   ...ARGO_ROLLOUTS,
   ...PLUGIN_STEPS,
   ...FLAGGER,
+  ...WORKLOADS,
+  ...RELEASE_CONTENTS,
+  ...DIAGNOSES,
   ...RACES
 ]
+
+/** A scenario in either list runs on both back ends, in the replay test and in the check of the shipped roles. */
+export const SCENARIOS = [...DEPLOYER_SCENARIOS, ...WORKLOAD_SCENARIOS]
 
 export function scenarioTitled(start: string): Scenario {
   const found = SCENARIOS.filter(({title}) => title.startsWith(start))

@@ -14,7 +14,10 @@ type Update = ReturnType<typeof deploymentUpdate>
 function race(given: Change[], claim: Change[], web: Update): Script {
   return {
     given,
-    steps: [{once: {logged: 'progressing'}, changes: claim}, {changes: [...web.surging, ...web.done.slice(0, -1)]}],
+    steps: [
+      {once: {logged: /progressing|not following/}, changes: claim},
+      {changes: [...web.surging, ...web.done.slice(0, -1)]}
+    ],
     decidingStep: {changes: web.done.slice(-1)},
     verdict: 'rolled_out'
   }
