@@ -1,6 +1,7 @@
 import {describe, expect, test} from '@jest/globals'
 import {commitContains, resolveCommit} from '../../src/github/commits.js'
-import {getPullRequest, pullRequestOf, workflowRunsAt} from '../../src/github/lookups.js'
+import {getPullRequest, pullRequestOf} from '../../src/github/pull-requests.js'
+import {workflowRunsAt} from '../../src/github/runs.js'
 import {commitOfTag, findVersionTag, tagsAt} from '../../src/github/tags.js'
 import {shaOf} from '../lab/github.js'
 import {HEAD, MERGE, repository, TIP} from './harness.js'

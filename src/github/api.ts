@@ -1,5 +1,6 @@
 import {within, type Clock} from '../model/clock.js'
 import {messageOf} from '../model/errors.js'
+import {asRecord} from '../model/json.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 import {explanationIn, GitHubError, kindOf, type FailureKind} from './errors.js'
 import {RateLimit} from './rate-limit.js'
@@ -58,7 +59,7 @@ export class GitHub {
     for (let page = 1; ; page++) {
       const query = `${path.includes('?') ? '&' : '?'}per_page=${PAGE_SIZE}&page=${page}`
       const {data, headers, status} = await this.read(path + query, signal)
-      const items = field ? (data as Record<string, unknown>)[field] : data
+      const items = field ? asRecord(data)[field] : data
       if (!Array.isArray(items)) throw this.failure('unavailable', status, 'GitHub answered without the expected list')
       yield items as T[]
       // A full page that is unchanged, and so remembered with its old links, may have gained a successor.

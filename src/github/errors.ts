@@ -1,3 +1,4 @@
+import {asRecord, isRecord} from '../model/json.js'
 import type {Reply} from './transport.js'
 
 export type FailureKind = 'forbidden' | 'unauthorized' | 'not_found' | 'rate_limited' | 'unavailable' | 'rejected'
@@ -25,9 +26,9 @@ export function isTransient(error: unknown): boolean {
 
 /** GitHub's own explanation. A proxy's error page is not JSON, and gives none. */
 export function explanationIn({data}: Reply): string {
-  const {message, errors} = (data ?? {}) as {message?: unknown; errors?: unknown}
+  const {message, errors} = asRecord(data)
   const first: unknown = Array.isArray(errors) ? errors[0] : errors
-  const detail = typeof first === 'object' && first !== null && 'message' in first ? first.message : first
+  const detail = isRecord(first) ? first.message : first
   return [message, detail].filter(part => typeof part === 'string').join(': ')
 }
 

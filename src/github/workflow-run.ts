@@ -1,4 +1,5 @@
 import {readFileSync} from 'node:fs'
+import {asRecord} from '../model/json.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 
 type Environment = Readonly<Record<string, string | undefined>>
@@ -81,8 +82,7 @@ function readEvent(path: string | undefined): unknown {
 }
 
 function at(value: unknown, path: string): unknown {
-  const step = (parent: unknown, key: string): unknown => (parent as Record<string, unknown> | null | undefined)?.[key]
-  return path.split('.').reduce(step, value)
+  return path.split('.').reduce((parent, key) => asRecord(parent)[key], value)
 }
 
 function text(value: unknown, path: string): string {

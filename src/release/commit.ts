@@ -1,6 +1,6 @@
 import type {GitHub} from '../github/api.js'
 import {resolveCommit} from '../github/commits.js'
-import {getPullRequest} from '../github/lookups.js'
+import {getPullRequest} from '../github/pull-requests.js'
 import {unlessAbsent} from '../github/refs.js'
 import {InputError} from '../model/errors.js'
 import type {WorkflowRun} from '../model/workflow-run.js'

@@ -1,4 +1,5 @@
-import {pullRequestOf, workflowRunsAt, type RunOfWorkflow} from '../github/lookups.js'
+import {pullRequestOf} from '../github/pull-requests.js'
+import {workflowRunsAt, type RunOfWorkflow} from '../github/runs.js'
 import {optional} from './ask-github.js'
 import type {Repository} from './commit.js'
 

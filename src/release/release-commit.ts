@@ -1,5 +1,5 @@
 import type {GitHub} from '../github/api.js'
-import {pullRequestOf} from '../github/lookups.js'
+import {pullRequestOf} from '../github/pull-requests.js'
 import {optional} from './ask-github.js'
 
 // A release commit follows the merge within minutes, so it is among the newest.

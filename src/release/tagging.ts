@@ -1,4 +1,4 @@
-import type {RunOfWorkflow} from '../github/lookups.js'
+import type {RunOfWorkflow} from '../github/runs.js'
 import {tagsAt} from '../github/tags.js'
 import {VerdictError} from '../model/errors.js'
 import type {Goal} from '../model/request.js'

@@ -1,7 +1,7 @@
 // Where to report. The answers change while the release wait learns the version, the tag and its commit.
 import {resolveCommit} from '../commits.js'
 import {failedAs, GitHubError, isTransient} from '../errors.js'
-import {getPullRequest, pullRequestOf} from '../lookups.js'
+import {getPullRequest, pullRequestOf} from '../pull-requests.js'
 import {isFullSha} from '../refs.js'
 import {findVersionTag} from '../tags.js'
 import {awaitsRelease, type Scene} from './scene.js'

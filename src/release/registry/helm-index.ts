@@ -1,6 +1,6 @@
 import {FAILSAFE_SCHEMA, load} from 'js-yaml'
 import {VerdictError} from '../../model/errors.js'
-import {asRecord} from './http.js'
+import {asRecord} from '../../model/json.js'
 
 interface IndexEntry {
   version: string

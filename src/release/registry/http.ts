@@ -4,6 +4,7 @@ import {pipeline} from 'node:stream'
 import {createGunzip} from 'node:zlib'
 import {HttpClient} from '@actions/http-client'
 import {messageOf, VerdictError} from '../../model/errors.js'
+import {asRecord} from '../../model/json.js'
 import {isLoopback} from '../../model/loopback.js'
 import {Unanswered} from '../unanswered.js'
 
@@ -73,10 +74,6 @@ export function fieldsOf(reply: Reply): Record<string, unknown> {
   } catch {
     return {}
   }
-}
-
-export function asRecord(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {}
 }
 
 async function getOnce(url: URL, query: Query, signal: AbortSignal): Promise<Reply> {

@@ -1,6 +1,7 @@
+import {asRecord} from '../../model/json.js'
 import {isLoopback} from '../../model/loopback.js'
 import {Unanswered} from '../unanswered.js'
-import {asRecord, fieldsOf, get, onward, unexpected, type Reply} from './http.js'
+import {fieldsOf, get, onward, unexpected, type Reply} from './http.js'
 import {basicAuthorization, type RepositoryOptions} from './repository.js'
 
 // What the distribution specification asks a registry to accept for a manifest.

@@ -1,6 +1,7 @@
 import {createHash} from 'node:crypto'
 import {within} from '../../model/clock.js'
-import {asRecord, fieldsOf, unexpected, type Reply} from './http.js'
+import {asRecord} from '../../model/json.js'
+import {fieldsOf, unexpected, type Reply} from './http.js'
 import {OciSession} from './oci-session.js'
 import {
   chartArtifact,

@@ -9,32 +9,11 @@ export interface PullRequest {
   mergeCommitSha: string
 }
 
-export interface RunOfWorkflow {
-  id: number
-  workflowId: number
-  name: string
-  event: string
-  status: string
-  /** Empty until the run has completed. */
-  conclusion: string
-  url: string
-}
-
 interface PullRequestReply {
   number: number
   head: {sha: string}
   merged_at?: string | null
   merge_commit_sha?: string | null
-}
-
-interface RunReply {
-  id: number
-  workflow_id: number
-  name?: string | null
-  event: string
-  status: string | null
-  conclusion: string | null
-  html_url: string
 }
 
 export async function getPullRequest(github: GitHub, number: number, signal?: AbortSignal): Promise<PullRequest> {
@@ -54,20 +33,6 @@ export async function pullRequestOf(
     .sort((a, b) => Date.parse(a.merged_at ?? '') - Date.parse(b.merged_at ?? ''))
     .map(toPullRequest)
   return earliestFirst.find(pull => pull.mergeCommitSha === sha) ?? earliestFirst[0]
-}
-
-/** Newest first. It needs `actions: read`. */
-export async function workflowRunsAt(github: GitHub, sha: string, signal?: AbortSignal): Promise<RunOfWorkflow[]> {
-  const path = `actions/runs?head_sha=${encodeURIComponent(sha)}&exclude_pull_requests=true`
-  return (await github.list<RunReply>(path, signal, 'workflow_runs')).map(run => ({
-    id: run.id,
-    workflowId: run.workflow_id,
-    name: run.name ?? '',
-    event: run.event,
-    status: run.status ?? '',
-    conclusion: run.conclusion ?? '',
-    url: run.html_url
-  }))
 }
 
 function toPullRequest(pull: PullRequestReply): PullRequest {
