@@ -34,21 +34,21 @@ export function findMembers(contents: Contents, context: Context): Members {
   for (const {kind, index} of namespace ? DRIVERS : []) {
     attempt(() => context.view.list({resource: kind.resource, namespace, filed: {index, key: ''}}))
   }
-  const labelled = findOfAllKinds(contents, context)
+  const labelled = findOfKinds(ALL_KINDS, contents, context)
   const {present, missing} = labelled.present.length > 0 ? labelled : (findUnlabelled(contents, context) ?? labelled)
   return {present: withReplacements(present, context), missing}
 }
 
-function findOfAllKinds(contents: Contents, context: Context): Members {
-  const byKind = mapTogether(ALL_KINDS, kind => findOfKind(kind, contents, context))
+function findOfKinds(kinds: readonly Kind[], contents: Contents, context: Context): Members {
+  const byKind = mapTogether(kinds, kind => findOfKind(kind, contents, context))
   return {present: byKind.flatMap(({present}) => present), missing: byKind.flatMap(({missing}) => missing)}
 }
 
-/** "No workloads" is green at once, so without an inventory to vouch for it, it is worth a search of all objects. */
+/** "No workloads" is green at once, so without an inventory to vouch for it, it is worth a search of all workloads. */
 function findUnlabelled(contents: Contents, context: Context): Members | undefined {
   const {marks, release, inventory, holds} = contents
   if (!marks || !release || inventory.length > 0 || holds === 'previous' || holds === 'applying') return undefined
-  return findOfAllKinds({...contents, marks: helmMarks(release)}, context)
+  return findOfKinds(WORKLOAD_KINDS, {...contents, marks: helmMarks(release)}, context)
 }
 
 function orUnverified<T>({remarks}: Context, read: () => readonly T[]): readonly T[] {
