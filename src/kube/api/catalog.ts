@@ -1,6 +1,7 @@
+import {isRecord} from '../../model/json.js'
 import {asClusterError, ClusterError} from '../cluster.js'
 import {segment} from './paths.js'
-import {isJson, readDocument, readUpTo, unexpectedReply, type Json} from './replies.js'
+import {readDocument, readUpTo, unexpectedReply, type Json} from './replies.js'
 import type {Call, Requester} from './requester.js'
 
 export interface GroupVersion {
@@ -44,7 +45,7 @@ export function readCatalog(requester: Requester, signal: AbortSignal, previous?
 function aggregated(document: Json, etag: string | undefined): Catalog {
   const groups = new Map<unknown, GroupVersion[]>()
   for (const {metadata, versions} of entries(document.items)) {
-    if (!isJson(metadata)) throw unexpectedReply('', EXPECTED)
+    if (!isRecord(metadata)) throw unexpectedReply('', EXPECTED)
     const served = entries(versions).map(({version, resources, freshness}) => ({
       version: String(version),
       plurals: entries(resources).map(({resource}) => String(resource)),
@@ -91,6 +92,6 @@ function discoveryCall(path: string): Call {
 /** Go writes an empty list as null, or leaves it out. */
 function entries(value: unknown): Json[] {
   const list = value ?? []
-  if (!Array.isArray(list) || !list.every(isJson)) throw unexpectedReply('', EXPECTED)
+  if (!Array.isArray(list) || !list.every(isRecord)) throw unexpectedReply('', EXPECTED)
   return list
 }

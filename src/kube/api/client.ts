@@ -1,3 +1,4 @@
+import {isRecord} from '../../model/json.js'
 import type {Clock} from '../../model/clock.js'
 import {resourceName, type KubeconfigSecret, type KubeObject} from '../../model/kubernetes.js'
 import {
@@ -15,7 +16,7 @@ import {Discovery} from './discovery.js'
 import {Following, type Timing} from './follow.js'
 import {count, list, type Api} from './list.js'
 import {objectPath, withQuery} from './paths.js'
-import {isJson, readDocument, readUpTo} from './replies.js'
+import {readDocument, readUpTo} from './replies.js'
 import {cannot, Requester, scopeOf} from './requester.js'
 import {cancelled, untilAny} from './signals.js'
 
@@ -117,7 +118,7 @@ class ApiClient implements Cluster {
     const call = {path, verb: 'get', resource: 'secrets', scope: scopeOf(namespace)}
     const {data} = await this.api.requester.call(call, signal, ({body}) => readDocument(body, 'a Secret'))
     for (const key of keys) {
-      const value = isJson(data) ? data[key] : undefined
+      const value = isRecord(data) ? data[key] : undefined
       if (typeof value === 'string' && value !== '') return Buffer.from(value, 'base64').toString()
     }
     const wanted = keys.map(key => `"${key}"`).join(' or ')

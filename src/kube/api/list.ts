@@ -1,9 +1,10 @@
+import {isRecord} from '../../model/json.js'
 import {resourceName, type KubeObject} from '../../model/kubernetes.js'
 import type {Selection} from '../cluster.js'
 import type {Discovery, Reuse} from './discovery.js'
 import {parsePage} from './page-parser.js'
 import {selectionPath} from './paths.js'
-import {adopt, hasStatus, isJson, readDocument} from './replies.js'
+import {adopt, hasStatus, readDocument} from './replies.js'
 import {scopeOf, type Call, type Requester} from './requester.js'
 
 /** Most clusters fit in one round trip. Pages are parsed as a stream, so their size costs us no memory. */
@@ -70,7 +71,7 @@ export async function count(
   const call = listCall(selection, apiVersion, {limit: '1'})
   try {
     const {items, metadata} = await requester.call(call, signal, ({body}) => readDocument(body, 'a list'))
-    if (!Array.isArray(items) || !isJson(metadata)) return undefined
+    if (!Array.isArray(items) || !isRecord(metadata)) return undefined
     const remaining = metadata.continue ? metadata.remainingItemCount : 0
     return typeof remaining === 'number' ? items.length + remaining : undefined
   } catch (error) {

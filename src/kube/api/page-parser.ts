@@ -1,5 +1,6 @@
+import {isRecord} from '../../model/json.js'
 import {Pieces} from './pieces.js'
-import {isJson, parseJson, resourceVersionOf, unexpectedReply, type Body} from './replies.js'
+import {parseJson, resourceVersionOf, unexpectedReply, type Body} from './replies.js'
 
 const QUOTE = 0x22
 const BACKSLASH = 0x5c
@@ -54,7 +55,7 @@ function checkEnvelope(text: string, items: number): PageEnd {
   if (!resourceVersion || !Array.isArray(placeholders) || placeholders.length !== items) {
     throw unexpectedReply(text, EXPECTED)
   }
-  const token = isJson(list?.metadata) ? list.metadata.continue : undefined
+  const token = isRecord(list?.metadata) ? list.metadata.continue : undefined
   return {resourceVersion, continueToken: typeof token === 'string' ? token : ''}
 }
 

@@ -1,3 +1,4 @@
+import {isRecord} from '../../model/json.js'
 import type {KubeObject, ReadFailure, Resource} from '../../model/kubernetes.js'
 import {ClusterError} from '../cluster.js'
 
@@ -24,15 +25,11 @@ export function hasStatus(error: unknown, ...statuses: number[]): boolean {
   return error instanceof StatusError && statuses.includes(error.status)
 }
 
-export function isJson(value: unknown): value is Json {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
-
 /** Undefined for anything but a JSON object. The parser's own error would quote the text, which may be a Secret. */
 export function parseJson(text: string): Json | undefined {
   try {
     const value: unknown = JSON.parse(text)
-    return isJson(value) ? value : undefined
+    return isRecord(value) ? value : undefined
   } catch {
     return undefined
   }
@@ -74,7 +71,7 @@ export async function readDocument(body: Body, expected: string): Promise<Json> 
 
 /** Checks an object from a list or a watch, and trims it. */
 export function adopt<T extends KubeObject>(value: unknown, resource: Resource<T>, apiVersion: string): T {
-  if (!isJson(value) || !isJson(value.metadata) || typeof value.metadata.name !== 'string') {
+  if (!isRecord(value) || !isRecord(value.metadata) || typeof value.metadata.name !== 'string') {
     throw new Error(`the reply holds something that is not a ${resource.kind}`)
   }
   value.apiVersion = apiVersion
@@ -82,7 +79,7 @@ export function adopt<T extends KubeObject>(value: unknown, resource: Resource<T
 }
 
 export function resourceVersionOf(value: unknown): string | undefined {
-  const version = isJson(value) && isJson(value.metadata) ? value.metadata.resourceVersion : undefined
+  const version = isRecord(value) && isRecord(value.metadata) ? value.metadata.resourceVersion : undefined
   return typeof version === 'string' && version !== '' ? version : undefined
 }
 

@@ -1,3 +1,4 @@
+import {isRecord} from '../../model/json.js'
 import {resourceName, type KubeObject} from '../../model/kubernetes.js'
 import type {Follower, Selection} from '../cluster.js'
 import type {Position} from './list.js'
@@ -6,7 +7,6 @@ import {Pieces} from './pieces.js'
 import {
   adopt,
   describeStatus,
-  isJson,
   parseJson,
   resourceVersionOf,
   StatusError,
@@ -53,7 +53,7 @@ export function watch<T extends KubeObject>(requester: Requester, job: Watch<T>,
   const take = (line: string): void => {
     if (signal.aborted || line.trim() === '') return
     const {type, object} = parseJson(line) ?? {}
-    if (type === 'ERROR' && isJson(object)) throw errorEvent(requester, call, object)
+    if (type === 'ERROR' && isRecord(object)) throw errorEvent(requester, call, object)
     const resourceVersion = resourceVersionOf(object)
     if (!resourceVersion) throw unexpectedReply(line, EXPECTED)
     if (type === 'ADDED' || type === 'MODIFIED') follower.changed(adopt(object, resource, position.apiVersion))
@@ -81,7 +81,7 @@ export function watch<T extends KubeObject>(requester: Requester, job: Watch<T>,
 /** Always 'unreachable': if it is about permissions, the next request will say so with authority. */
 function errorEvent(requester: Requester, call: Call, {code, message, details}: Json): StatusError {
   const status = typeof code === 'number' ? code : 500
-  if (isJson(details) && typeof details.retryAfterSeconds === 'number') {
+  if (isRecord(details) && typeof details.retryAfterSeconds === 'number') {
     requester.holdOff(call, details.retryAfterSeconds * 1000)
   }
   return new StatusError('unreachable', `${cannot(call)}: ${describeStatus(status, message)}`, status)

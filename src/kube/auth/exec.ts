@@ -1,10 +1,11 @@
 import {basename, resolve} from 'node:path'
+import {isRecord} from '../../model/json.js'
 import type {Clock} from '../../model/clock.js'
 import {messageOf} from '../../model/errors.js'
 import type {Secrets} from '../../model/secrets.js'
 import {ClusterError} from '../cluster.js'
 import type {ClusterSettings} from '../config/cluster.js'
-import {isMapping, type Fields, type Mapping} from '../config/fields.js'
+import {type Fields, type Mapping} from '../config/fields.js'
 import type {Entry} from '../config/kubeconfig.js'
 import type {Surroundings} from '../config/surroundings.js'
 import type {Environment} from '../http/proxy-rules.js'
@@ -71,7 +72,7 @@ function clusterInfo(cluster: ClusterSettings): Mapping {
 
 function credentialIn(output: string, apiVersion: string, clock: Clock, secrets: Secrets): Credential {
   const reply = parseReply(output)
-  const status = isMapping(reply.status) ? reply.status : {}
+  const status = isRecord(reply.status) ? reply.status : {}
   const text = (key: string): string => (typeof status[key] === 'string' ? status[key].trim() : '')
   const token = text('token')
   const keyPair = {certificate: text('clientCertificateData'), key: text('clientKeyData')}
@@ -96,7 +97,7 @@ function credentialIn(output: string, apiVersion: string, clock: Clock, secrets:
 function parseReply(output: string): Mapping {
   try {
     const reply: unknown = JSON.parse(output.trim())
-    if (isMapping(reply)) return reply
+    if (isRecord(reply)) return reply
   } catch {
     // The parser's message quotes the output.
   }

@@ -1,10 +1,7 @@
+import {isRecord} from '../../model/json.js'
 import {KubeconfigError} from './error.js'
 
 export type Mapping = Record<string, unknown>
-
-export function isMapping(value: unknown): value is Mapping {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
 
 /** Typed reading of one YAML mapping. What is absent or null is empty; an error names the field, never its value. */
 export class Fields {
@@ -16,7 +13,7 @@ export class Fields {
     readonly subject: string
   ) {
     const values = value ?? {}
-    if (!isMapping(values)) throw new KubeconfigError(`${subject} must be a mapping of fields.`)
+    if (!isRecord(values)) throw new KubeconfigError(`${subject} must be a mapping of fields.`)
     this.values = values
   }
 

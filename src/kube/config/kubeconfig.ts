@@ -1,7 +1,8 @@
+import {isRecord} from '../../model/json.js'
 import type {Secrets} from '../../model/secrets.js'
 import {decodeKubeconfig} from './decode.js'
 import {KubeconfigError} from './error.js'
-import {Fields, isMapping} from './fields.js'
+import {Fields} from './fields.js'
 import {LARGEST_KUBECONFIG_BYTES, TOO_LARGE} from './files.js'
 import {maskDocuments, maskLines} from './mask.js'
 import {parseYaml} from './yaml.js'
@@ -42,7 +43,7 @@ export function readKubeconfig(value: string, origin: Origin, secrets: Secrets):
   try {
     parsed = parseYaml(text, subject)
   } finally {
-    if (!parsed || parsed.repeatedKeyAt || !parsed.documents.every(isMapping)) maskLines(text, secrets)
+    if (!parsed || parsed.repeatedKeyAt || !parsed.documents.every(isRecord)) maskLines(text, secrets)
   }
   maskDocuments(parsed.documents, secrets)
   return {

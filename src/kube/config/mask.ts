@@ -1,6 +1,6 @@
+import {isRecord} from '../../model/json.js'
 import type {Secrets} from '../../model/secrets.js'
 import {maskPrivateKey, maskUrlPassword, maskValue} from '../auth/mask.js'
-import {isMapping} from './fields.js'
 
 const CREDENTIAL_FIELD = /^(password|client-secret|client-(key|certificate)-data|((id|refresh|access)-)?token)$/
 const CREDENTIAL_LINE = /\b(password|client-secret|client-key-data|token|proxy-url)["']? ?: *["']?([^\s"',}]+)/g
@@ -20,7 +20,7 @@ export function maskDocuments(documents: unknown[], secrets: Secrets): void {
       if (typeof value === 'string') maskField(key, value, secrets)
       else unvisited.push(value)
     }
-    if (!isMapping(node)) continue
+    if (!isRecord(node)) continue
     maskIfSecret(node.name, node.value, secrets)
     if (Array.isArray(node.args)) maskArguments(node.args, secrets)
   }
