@@ -14,7 +14,7 @@ import {
 } from '../../fixtures/argo-cd.js'
 import {COMMIT, OLD} from '../../fixtures/commits.js'
 import {PREVIOUS, WANTED} from '../../fixtures/common.js'
-import {ago, inTurn, Story} from '../../fixtures/story.js'
+import {ago, Story} from '../../fixtures/story.js'
 import {deploymentUpdate} from '../../fixtures/upgrade.js'
 import {deployment} from '../../fixtures/workloads.js'
 import {mergePatch, type Manifest} from '../../lab/manifest.js'
@@ -43,12 +43,6 @@ export function argoUpgrade(names: Names, source: object, previous: string | str
     resources,
     before: [...story.play(ago(60_000, sync(previous, resources))).slice(-1), ...web.before]
   }
-}
-
-/** Statuses tell whole seconds. Here the comparison before the sync cannot be taken for one after it. */
-export function unhurriedSync(revision: string, resources: Manifest[], options?: Parameters<typeof compare>[2]) {
-  const look = (status: string) => compare(revision, status, {...options, resources})
-  return inTurn(ago(5000, look('OutOfSync')), startSync(), finishSync(), look('Synced'))
 }
 
 function chartUpgrade(names: Names, patch?: object) {
@@ -149,7 +143,7 @@ export const ARGO_CD: Scenario[] = [
         given: before.map(object => (object.kind === 'Deployment' ? label(object, PREVIOUS) : object)),
         steps: [{once: {logged: 'still labelled with 1.1.0'}, changes: story.play(compare(COMMIT, 'OutOfSync'))}],
         decidingStep: {
-          changes: [...web.done.map(object => label(object, WANTED)), ...story.play(unhurriedSync(COMMIT, resources))]
+          changes: [...web.done.map(object => label(object, WANTED)), ...story.play(sync(COMMIT, resources))]
         },
         verdict: 'rolled_out',
         check: deploymentIs({runningVersion: WANTED, follows: 'ref main'})

@@ -1,5 +1,5 @@
 import {expect} from '@jest/globals'
-import {application, gitSource, helmSource, edit} from '../../fixtures/argo-cd.js'
+import {application, gitSource, helmSource, edit, sync} from '../../fixtures/argo-cd.js'
 import {COMMIT, LATER, OLD, short} from '../../fixtures/commits.js'
 import {PREVIOUS, WANTED} from '../../fixtures/common.js'
 import {deploy} from '../../fixtures/helm-controller.js'
@@ -17,7 +17,7 @@ import {deploymentUpdate, fluxUpgrade} from '../../fixtures/upgrade.js'
 import type {GitHubServer} from '../../lab/github.js'
 import type {Names, Scenario, Script} from '../../lab/scenario/scenario.js'
 import {deploymentIs, expectWarning, NO_FOLLOW, saying} from './parts.js'
-import {argoUpgrade, unhurriedSync} from './argo-cd.js'
+import {argoUpgrade} from './argo-cd.js'
 
 const MINUTE = 60_000
 
@@ -184,19 +184,19 @@ export const REVISIONS: Scenario[] = [
       const {story, web, resources, before} = argoUpgrade(names, helmSource(PREVIOUS, name), PREVIOUS)
       const source = gitSource('HEAD', 'apps', `git@github.example.com:example/${name}.git`)
       const root = new Story(application(source, {name: 'root', namespace}))
-      const syncRoot = (commit: string) => unhurriedSync(commit, [story.current], {tool: 'Directory'})
+      const syncRoot = (commit: string) => root.play(sync(commit, [story.current], {tool: 'Directory'}))
       return {
-        given: [...before, ...root.play(ago(MINUTE, syncRoot(OLD)))],
+        given: [...before, ...syncRoot(OLD)],
         ...forCommit(names),
         steps: [
           {
             once: {logged: 'still sees'},
-            changes: [...story.play(edit({spec: {source: {targetRevision: WANTED}}})), ...root.play(syncRoot(COMMIT))]
+            changes: [...story.play(edit({spec: {source: {targetRevision: WANTED}}})), ...syncRoot(COMMIT)]
           }
         ],
         decidingStep: {
           once: {logged: 'has not compared'},
-          changes: [...web.done, ...story.play(unhurriedSync(WANTED, resources))]
+          changes: [...web.done, ...story.play(sync(WANTED, resources))]
         },
         verdict: 'rolled_out',
         check: deploymentIs({

@@ -38,6 +38,17 @@ function moved(moves: Move[], patch: object = {}) {
 }
 
 describe('an Application of a chart', () => {
+  test('takes an OutOfSync of the same second as the sync for drift only once it has lasted', () => {
+    const story = new Story(moved([]), {now: Date.now()})
+    story.play(compare(WANTED, 'OutOfSync', {resources: [web]}), startSync(), finishSync())
+    const waiting = new Waiting([story.current, web])
+    expect(waiting.see()).toMatchObject({verdict: 'pending', warnings: []})
+    expect(waiting.after(MINUTE)).toMatchObject({
+      verdict: 'rolled_out',
+      warnings: [expect.stringContaining('OutOfSync')]
+    })
+  })
+
   test.each<[string, Move[], string, string]>([
     ['has not seen the version', [], 'progressing', 'still sees 1.1.0, not 1.2.0'],
     [
@@ -161,7 +172,7 @@ describe('an Application of a chart', () => {
     ['it has drifted', [synced, drifted], 'changed it since: Deployment web', 'not_applicable'],
     [
       'it drifts despite self-healing',
-      [synced, startSync(partial), finishSync(), drifted],
+      [synced, ago(30_000, startSync(partial), finishSync()), drifted],
       'changed it since',
       'not_applicable'
     ],
