@@ -38,12 +38,14 @@ function moved(moves: Move[], patch: object = {}) {
 }
 
 describe('an Application of a chart', () => {
-  test('takes an OutOfSync of the same second as the sync for drift only once it has lasted', () => {
+  test('takes an OutOfSync of the same second as the sync for drift only at the next comparison', () => {
     const story = new Story(moved([]), {now: Date.now()})
     story.play(compare(WANTED, 'OutOfSync', {resources: [web]}), startSync(), finishSync())
     const waiting = new Waiting([story.current, web])
     expect(waiting.see()).toMatchObject({verdict: 'pending', warnings: []})
-    expect(waiting.after(MINUTE)).toMatchObject({
+    expect(waiting.after(MINUTE)).toMatchObject({verdict: 'pending', warnings: []})
+    const next = after(story.current, ago(-MINUTE, compare(WANTED, 'OutOfSync', {resources: [web]})))
+    expect(waiting.see(next)).toMatchObject({
       verdict: 'rolled_out',
       warnings: [expect.stringContaining('OutOfSync')]
     })

@@ -41,7 +41,7 @@ function unlessLacking(application: Application, aim: Aim, context: Context): St
 
   const sync = latestSync(application)
   if (!lacking) return withHealth(application, judgeSync(application, sync, aim, context), context)
-  const unsynced = aim.syncWillTell ? awaitSync(application, sync, aim.name(compared), context) : undefined
+  const unsynced = aim.syncWillTell ? awaitSync(application, sync, aim.name(compared)) : undefined
   if (unsynced) return unsynced
   if (lacking.state !== 'progressing' || syncsByItself(application)) return lacking
   return {...lacking, message: `${lacking.message}; auto-sync is off, so someone has to sync it after that`}

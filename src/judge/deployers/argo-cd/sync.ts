@@ -2,15 +2,11 @@ import {keyOf} from '../../../model/kubernetes.js'
 import {count, listSome} from '../../../model/words.js'
 import type {Context} from '../../context.js'
 import {timeOf} from '../../objects.js'
-import type {View} from '../../view.js'
 import {DEPLOYED, deploying, type Standing} from '../kind.js'
 import {retriedEnough} from '../retries.js'
 import type {Aim} from './aim.js'
 import {fingerprintOf, type Application} from './resource.js'
-import {comparedRevisions, isRemote, nameOf, syncedRevisions, syncsByItself, type Sync} from './status.js'
-
-// Argo CD compares again as soon as a sync ends.
-const COMPARISON_AFTER_SYNC_MS = 5_000
+import {comparedRevisions, nameOf, syncedRevisions, syncsByItself, type Sync} from './status.js'
 
 /** Where an Application stands that has compared what is awaited. Throws Unavailable. */
 export function judgeSync(application: Application, sync: Sync | undefined, aim: Aim, context: Context): Standing {
@@ -27,7 +23,7 @@ export function judgeSync(application: Application, sync: Sync | undefined, aim:
   const laterFailed = stands && sync.outcome === 'failed'
   const waiting = laterFailed
     ? deploying(`the sync of the later ${aim.name(sync.revisions)} failed: ${sync.cause}`)
-    : awaitSync(application, sync, aim.name(compared), context)
+    : awaitSync(application, sync, aim.name(compared))
   if (!waiting) {
     context.view.remember(ranFact)
     noteDrift(application, context)
@@ -60,12 +56,7 @@ function failureOf(application: Application, sync: Sync, aim: Aim, {view}: Conte
 }
 
 /** What keeps the live objects from being those of the revisions last compared; undefined when nothing does. */
-export function awaitSync(
-  application: Application,
-  sync: Sync | undefined,
-  name: string,
-  {view}: Context
-): Standing | undefined {
+export function awaitSync(application: Application, sync: Sync | undefined, name: string): Standing | undefined {
   const {status} = application
   if (isBusy(application, sync)) {
     if (sync?.outcome !== 'running') return deploying('a sync is about to start')
@@ -78,7 +69,8 @@ export function awaitSync(
   const isSynced = status?.sync?.status === 'Synced'
   const sinceSync = (timeOf(status?.reconciledAt) ?? 0) - (sync?.finishedAt ?? 0)
   const applied = sync !== undefined && sync.isCurrent && sync.outcome === 'succeeded' && sync.isFull
-  if (sinceSync < 0 || (sinceSync === 0 && applied && !isSynced && mayPredate(application, sync, view))) {
+  // Times have whole seconds. Within one, only Synced shows that the comparison came after the sync.
+  if (sinceSync < 0 || (sinceSync === 0 && applied && !isSynced)) {
     return deploying('a sync has ended, but Argo CD has not looked at the result yet')
   }
   if (isSynced || applied) return undefined
@@ -94,15 +86,6 @@ export function awaitSync(
         `is OutOfSync at ${name}, and auto-sync is off: nothing happens until someone syncs it`,
         `Sync it with ${command}.`
       )
-}
-
-/**
- * Times have whole seconds, so an OutOfSync of the same second as the sync may be from before it. So may the health,
- * on which a remote verdict rests.
- */
-function mayPredate(application: Application, {finishedAt}: Sync, view: View): boolean {
-  const fact = `${application.metadata.uid ?? ''} synced at ${finishedAt ?? 0}`
-  return isRemote(application) || !view.heldFor(fact, COMPARISON_AFTER_SYNC_MS, finishedAt)
 }
 
 function noteDrift(application: Application, {remarks}: Context): void {
