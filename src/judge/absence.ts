@@ -1,6 +1,7 @@
 import {distance} from 'fastest-levenshtein'
 import type {DeployerReport} from '../model/document.js'
 import type {Goal} from '../model/request.js'
+import {compareText} from '../model/text.js'
 import {describe, listSome, shortCommit} from '../model/words.js'
 import {bareVersion} from '../versions/version.js'
 import {searchScopes, type Context} from './context.js'
@@ -53,7 +54,7 @@ function suggestion(chart: string, context: Context): string {
     .filter(name => name.length > 2 && name !== chart)
     .map(name => ({name, edits: distance(name.toLowerCase(), chart.toLowerCase())}))
     .filter(({name, edits}) => edits <= typos + 1 || name.includes(chart) || chart.includes(name))
-    .sort((a, b) => a.edits - b.edits || (a.name < b.name ? -1 : 1))
+    .sort((a, b) => a.edits - b.edits || compareText(a.name, b.name))
     .slice(0, 3)
   return near.length > 0 ? ` (did you mean ${near.map(({name}) => name).join(' or ')}?)` : ''
 }

@@ -1,5 +1,6 @@
 import {keyOf, type KubeObject} from '../model/kubernetes.js'
 import type {ObjectRef} from '../model/request.js'
+import {compareText} from '../model/text.js'
 import {describe} from '../model/words.js'
 import {namespaceOf, searchScopes, type Context} from './context.js'
 import {helmMarks} from './deployers/helm-marks.js'
@@ -69,7 +70,7 @@ function findOfKind(kind: Kind, contents: Contents, context: Context): Members {
     if (object) found.set(keyOf(object), object)
     else if (!isTransient(kind)) missing.push({kind: kind.resource.kind, namespace, name})
   })
-  const objects = [...found].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, object]) => object)
+  const objects = [...found].sort(([a], [b]) => compareText(a, b)).map(([, object]) => object)
   return {
     present: objects.filter(object => isDeployer(kind) || !kind.ignores?.(object)).map(object => ({kind, object})),
     missing

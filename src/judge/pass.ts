@@ -1,6 +1,7 @@
 import type {DeployerReport} from '../model/document.js'
 import {keyOf} from '../model/kubernetes.js'
 import type {Goal} from '../model/request.js'
+import {compareText} from '../model/text.js'
 import {findAbsences} from './absence.js'
 import {conclude, type Conclusion} from './conclusion.js'
 import {searchScopes, type FailingContainer, type ReconcileRequest} from './context.js'
@@ -51,7 +52,7 @@ function judgeMatches(context: EntryContext): {matches: readonly Entry[]; unsear
       else unsearched.push(result)
       return []
     })
-    return matches.sort((a, b) => (keyOf(a.object) < keyOf(b.object) ? -1 : 1)).map(match => ({kind, match}))
+    return matches.sort((a, b) => compareText(keyOf(a.object), keyOf(b.object))).map(match => ({kind, match}))
   })
   const overlap = findOverlap(found, context)
   const entries = found.map(each => judgeMatch(each, overlap, context))

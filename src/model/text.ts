@@ -19,3 +19,8 @@ export function clip(text: string, most: number): string {
   const tail = Math.floor((most - 1) / 2)
   return `${text.slice(0, most - 1 - tail)}…${text.slice(text.length - tail)}`.replace(/\p{Cs}/gu, '')
 }
+
+/** For sorting names the same way in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0
+}

@@ -1,11 +1,11 @@
 // Stored formats: later versions must find the comments, statuses and deployments that these named.
-import {createHash} from 'node:crypto'
+import {digestOfJson} from '../../model/digest.js'
 import {fitLine} from '../text.js'
 
 const LONGEST_CONTEXT = 255
 
 function digest(value: unknown, digits: number): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, digits)
+  return digestOfJson(value).slice(0, digits)
 }
 
 /** Names a step. As a digest, it can end no HTML comment and outgrow no field, whatever the names hold. */

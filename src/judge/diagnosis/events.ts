@@ -1,4 +1,5 @@
 import {keyOf, type KubeObject} from '../../model/kubernetes.js'
+import {compareText} from '../../model/text.js'
 import {namespaceOf, optional, type Context} from '../context.js'
 import {timeOf} from '../objects.js'
 import type {Index} from '../view.js'
@@ -33,5 +34,5 @@ export function warningsAbout(kind: string, object: KubeObject, context: Context
     // `Readiness probe failed` and `Liveness probe failed` share a reason, as do the mounts of two volumes.
     latest.set(`${reason} ${message.split(':', 1).join()}`, {reason, message, lastTimestamp})
   }
-  return [...latest].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, warning]) => warning)
+  return [...latest].sort(([a], [b]) => compareText(a, b)).map(([, warning]) => warning)
 }

@@ -1,4 +1,5 @@
 import type {Condition, KubeObject, Resource} from '../../model/kubernetes.js'
+import {compareText} from '../../model/text.js'
 import {conditionOf, pick, trimMetadata} from '../objects.js'
 import type {View} from '../view.js'
 import type {NewPods} from './kind.js'
@@ -68,5 +69,5 @@ export function listNewPods({owner, label, runToCompletion}: NewPods, view: View
     reason === 'Evicted' || (!runToCompletion && ['Failed', 'Succeeded'].includes(phase))
   return listOwned(pods, owner.object, label, view)
     .filter(pod => !pod.metadata.deletionTimestamp && !isLeftover(pod))
-    .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1))
+    .sort((a, b) => compareText(a.metadata.name, b.metadata.name))
 }

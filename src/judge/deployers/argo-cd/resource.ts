@@ -1,5 +1,6 @@
 import {createHash} from 'node:crypto'
 import type {Condition, KubeObject, Resource} from '../../../model/kubernetes.js'
+import {compareText} from '../../../model/text.js'
 import {pick, trimMetadata} from '../../objects.js'
 
 export interface ApplicationSource {
@@ -162,6 +163,6 @@ function essence(value: unknown, inValues: boolean): unknown {
   const entries = Object.entries(value)
     .map(([key, field]) => [key, essence(field, inValues || key === 'valuesObject')] as const)
     .filter(([, field]) => field !== undefined)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(([a], [b]) => compareText(a, b))
   return entries.length > 0 ? Object.fromEntries(entries) : undefined
 }

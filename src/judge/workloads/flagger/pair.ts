@@ -1,4 +1,4 @@
-import {createHash} from 'node:crypto'
+import {digestOfJson} from '../../../model/digest.js'
 import type {KubeObject, Resource} from '../../../model/kubernetes.js'
 import {namespaceOf, type Context} from '../../context.js'
 import {together, Unavailable, unlessForbidden} from '../../view.js'
@@ -65,11 +65,7 @@ function readPair<T extends KubeObject>(
     target: member(name, target),
     primary: member(`${name}-primary`, primary),
     // The labels carry the chart's version, which is all that shows of a release that changes only a ConfigMap.
-    fingerprint: target && digest([target.metadata.uid, target.metadata.labels, content(target)]),
+    fingerprint: target && digestOfJson([target.metadata.uid, target.metadata.labels, content(target)]),
     difference: target && primary && firstDifference(content(target), content(primary))
   }
-}
-
-function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex')
 }

@@ -31,7 +31,7 @@ export function withoutFlaggerMarks({metadata, spec = {}}: Template): Template {
 
 /** The path of the first field in which the primary is not a copy of the target, or empty. Never a value: it may be secret. */
 export function firstDifference(target: unknown, primary: unknown, path = ''): string {
-  if (!isRecord(target) || !isRecord(primary)) return isCopy(target, primary, path) ? '' : path
+  if (!isObjectOrList(target) || !isObjectOrList(primary)) return isCopy(target, primary, path) ? '' : path
   for (const key of new Set([...Object.keys(target), ...Object.keys(primary)])) {
     const below = Array.isArray(target) ? `${path}[${key}]` : [path, key].filter(Boolean).join('.')
     const difference = firstDifference(target[key], primary[key], below)
@@ -50,6 +50,6 @@ function isCopy(target: unknown, primary: unknown, path: string): boolean {
   return typeof target === 'string' && primary === `${target}-primary` && SUFFIXED.some(place => place.test(path))
 }
 
-function isRecord(value: unknown): value is Record<string, unknown> {
+function isObjectOrList(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null
 }
