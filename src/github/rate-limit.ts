@@ -1,4 +1,5 @@
 import type {Clock} from '../model/clock.js'
+import {retryAfterMs, serverTime} from '../model/retry-after.js'
 import {formatDuration} from '../model/words.js'
 import {GitHubError} from './errors.js'
 import type {Reply} from './transport.js'
@@ -34,12 +35,12 @@ export class RateLimit {
   }
 
   private announcedPause({headers}: Reply): number | undefined {
-    const retryAfter = Number(headers['retry-after'])
-    if (Number.isFinite(retryAfter)) return retryAfter * 1000
+    const asked = retryAfterMs(headers, this.clock.now())
+    if (asked !== undefined) return asked
     const reset = Number(headers['x-ratelimit-reset'])
     if (headers['x-ratelimit-remaining'] !== '0' || !Number.isFinite(reset)) return undefined
     // The reset time is on GitHub's clock, which a self-hosted runner's may not match.
-    return reset * 1000 - (Date.parse(String(headers.date)) || this.clock.now())
+    return reset * 1000 - serverTime(headers, this.clock.now())
   }
 
   private guessedPause(): number | undefined {

@@ -1,5 +1,6 @@
 import {asClusterError, ClusterError} from '../cluster.js'
 import {sleep, type Clock} from '../../model/clock.js'
+import {retryAfterMs} from '../../model/retry-after.js'
 import {formatDuration} from '../../model/words.js'
 import {onAbort} from '../http/abort.js'
 import type {HttpRequest, HttpResponse, Transport} from '../http/transport.js'
@@ -128,7 +129,7 @@ export class Requester {
   }
 
   private async refusal(call: Call, {status, headers, body}: HttpResponse): Promise<StatusError> {
-    this.holdOff(call, retryAfterMs(headers['retry-after'] ?? '', this.clock.now()))
+    this.holdOff(call, retryAfterMs(headers, this.clock.now()) ?? 0)
     if (status >= 500) this.lastOutage = this.clock.now()
     const text = (await readUpTo(body, ERROR_BODY_BYTES)).toString()
     const unreachable = (explanation: unknown): StatusError =>
@@ -147,9 +148,4 @@ export class Requester {
     this.deniedSince.set(key, since)
     return this.serverMayBeStarting() || this.clock.now() - since < PASSING_DENIAL_MS
   }
-}
-
-/** The header holds seconds or a date. */
-function retryAfterMs(header: string, now: number): number {
-  return (/^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now) || 0
 }

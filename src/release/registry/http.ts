@@ -6,6 +6,7 @@ import {HttpClient} from '@actions/http-client'
 import {messageOf, VerdictError} from '../../model/errors.js'
 import {asRecord} from '../../model/json.js'
 import {isLoopback} from '../../model/loopback.js'
+import {retryAfterMs} from '../../model/retry-after.js'
 import {Unanswered} from '../unanswered.js'
 
 export interface Query {
@@ -46,10 +47,7 @@ export async function get(query: Query, signal: AbortSignal): Promise<Reply> {
 }
 
 function pauseAskedBy({status, headers}: Reply): number {
-  const {date = '', 'retry-after': asked = ''} = headers
-  const ms = Number(asked) * 1000 || Date.parse(asked) - Date.parse(date)
-  if (ms > 0) return ms
-  return status === 429 ? RATE_LIMIT_PAUSE_MS : 0
+  return retryAfterMs(headers, Date.now()) || (status === 429 ? RATE_LIMIT_PAUSE_MS : 0)
 }
 
 /** An address that a server sent us on to. Plain HTTP is only followed from loopback to loopback. */
