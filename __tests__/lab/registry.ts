@@ -17,6 +17,8 @@ export interface Registry {
   host: string
   /** Pushes an empty chart to `oci://<host>/<path>`, and returns the digest that Helm reports. */
   push(chart: string, version: string, path?: string): Promise<string>
+  /** The same for a package. */
+  pushPackage(file: string, path?: string): Promise<string>
   stop(): Promise<void>
 }
 
@@ -57,17 +59,18 @@ export async function startRegistry(access: 'anonymous' | 'htpasswd' | 'token' =
 
   const login = {auths: {[host]: {auth: btoa(`${REGISTRY_USER.username}:${REGISTRY_USER.password}`)}}}
   const flags = ['--plain-http', '--registry-config', write('login.json', JSON.stringify(login))]
+  async function pushPackage(file: string, path = 'charts'): Promise<string> {
+    const helm = startProcess(tool('helm'), ['push', file, `oci://${host}/${path}`, ...flags], {env: {HOME: folder}})
+    await helm.finished
+    const digest = /Digest: (\S+)/.exec(helm.output())?.[1]
+    if (!digest) throw new Error(`helm push failed: ${helm.output()}`)
+    return digest
+  }
   return {
     host,
     stop,
-    async push(chart, version, path = 'charts') {
-      const args = ['push', await packageChart(folder, chart, version), `oci://${host}/${path}`, ...flags]
-      const helm = startProcess(tool('helm'), args, {env: {HOME: folder}})
-      await helm.finished
-      const digest = /Digest: (\S+)/.exec(helm.output())?.[1]
-      if (!digest) throw new Error(`helm push failed: ${helm.output()}`)
-      return digest
-    }
+    pushPackage,
+    push: async (chart, version, path) => pushPackage(await packageChart(folder, chart, version), path)
   }
 }
 

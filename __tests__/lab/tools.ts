@@ -17,6 +17,7 @@ export const NODE_24 = 'node24'
 const PACKAGES: Record<string, string> = {
   act: 'act',
   actionlint: 'actionlint',
+  argocd: 'argocd-cli',
   etcd: 'etcd',
   flux: 'flux',
   helm: 'kubernetes-helm',
@@ -24,7 +25,8 @@ const PACKAGES: Record<string, string> = {
   'kube-controller-manager': 'kubernetes-server',
   kubectl: 'kubernetes-client',
   [NODE_24]: 'nodejs=24',
-  openssl: 'openssl'
+  openssl: 'openssl',
+  'redis-server': 'redis-server'
 }
 
 const failedInstalls = new Map<string, string>()

@@ -1,29 +1,19 @@
 // Plays Flux for one HelmRelease: real Helm does the work, and the statuses are written as Flux writes them.
-import {cpSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
-import {fileURLToPath} from 'node:url'
 import {fluxLabels} from '../../fixtures/common.js'
 import {helmRelease, ociRepository} from '../../fixtures/flux.js'
 import {attempt, fail, rollBack, succeed} from '../../fixtures/helm-controller.js'
-import type {PodState} from '../../fixtures/pods.js'
 import {Story, type Move} from '../../fixtures/story.js'
 import type {Manifest} from '../manifest.js'
 import type {RealBackend} from '../scenario/real-backend.js'
 import type {Names} from '../scenario/scenario.js'
+import {workloadsOfChart, writeChart, type ChartValues} from './chart.js'
 
-const CHART_SOURCE = fileURLToPath(new URL('chart', import.meta.url))
-
-export interface HelmOptions {
-  /** What becomes of the main Deployment's new pods. */
-  webState?: PodState
-  progressDeadlineSeconds?: number
-  /** Adds a pre-upgrade hook Job whose pod fails. */
-  failingHook?: boolean
+export interface HelmOptions extends ChartValues {
   /** How long Helm waits for the workloads. 0 plays `disableWait`. */
   waitSeconds?: number
 }
 
-/** The chart holds a Deployment, a StatefulSet and a DaemonSet, and a second Deployment in the other namespace. */
 export class FluxRelease {
   private readonly story: Story
 
@@ -47,11 +37,11 @@ export class FluxRelease {
 
   /** The source fetches the version, and Helm installs it or upgrades to it. Says whether Helm succeeded. */
   async deploy(version: string, {waitSeconds = 200, ...values}: HelmOptions = {}): Promise<boolean> {
-    const {name, otherNamespace} = this.names
+    const {name} = this.names
     await this.backend.apply(ociRepository({...this.names, fetched: version}))
     await this.write(attempt(version))
 
-    const allValues = JSON.stringify({...values, otherNamespace, deployerLabels: fluxLabels(this.story.current)})
+    const allValues = JSON.stringify({...values, deployerLabels: fluxLabels(this.story.current)})
     const waiting = waitSeconds > 0 ? ['--wait', `--timeout=${waitSeconds}s`] : []
     try {
       await this.helm('upgrade', '--install', name, this.chartAt(version), '--set-json', allValues, ...waiting)
@@ -75,15 +65,8 @@ export class FluxRelease {
     for (const state of this.story.play(...moves)) await this.backend.apply(state)
   }
 
-  /** Only their identities. */
   workloads(): Manifest[] {
-    const {name, namespace, otherNamespace} = this.names
-    return [
-      {kind: 'Deployment', metadata: {name, namespace}},
-      {kind: 'StatefulSet', metadata: {name: `${name}-store`, namespace}},
-      {kind: 'DaemonSet', metadata: {name: `${name}-agent`, namespace}},
-      {kind: 'Deployment', metadata: {name: `${name}-gateway`, namespace: otherNamespace}}
-    ].map(workload => ({apiVersion: 'apps/v1', ...workload}))
+    return workloadsOfChart(this.names)
   }
 
   private helm(...args: string[]): Promise<string> {
@@ -91,10 +74,6 @@ export class FluxRelease {
   }
 
   private chartAt(version: string): string {
-    const {name} = this.names
-    const folder = join(this.backend.plane.folder, `${name}-${version}`)
-    cpSync(CHART_SOURCE, folder, {recursive: true})
-    writeFileSync(join(folder, 'Chart.yaml'), JSON.stringify({apiVersion: 'v2', name, version}))
-    return folder
+    return writeChart(join(this.backend.plane.folder, `${this.names.name}-${version}`), this.names, version)
   }
 }

@@ -10,10 +10,10 @@ export interface HelmLab {
 }
 
 /** A control plane on which real Helm and the real workload controllers can complete a rollout. */
-export async function startHelmLab(kubeletOptions?: Parameters<typeof startKubelet>[1]): Promise<HelmLab> {
-  const plane = await startControlPlane({controllerManager: true, crds: fluxKinds()})
+export async function startHelmLab({crds = fluxKinds(), startupMs = 0} = {}): Promise<HelmLab> {
+  const plane = await startControlPlane({controllerManager: true, crds})
   try {
-    const kubelet = await startKubelet(plane.api, kubeletOptions)
+    const kubelet = await startKubelet(plane.api, {startupMs})
     return {backend: new RealBackend(plane), kubelet, stop: () => kubelet.stop().finally(plane.stop)}
   } catch (error) {
     await plane.stop()

@@ -62,7 +62,7 @@ export function testDiagnoses(lab: () => HelmLab): void {
     [
       'a hook Job fails',
       {
-        helm: {failingHook: true},
+        helm: {failingHook: 'pre-upgrade'},
         reason: 'HookFailed',
         says: ['container migrate exited with code 1', 'BackoffLimitExceeded']
       }

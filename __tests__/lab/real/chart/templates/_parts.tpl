@@ -1,6 +1,10 @@
+{{- define "version" -}}
+{{ .Values.rendersAs | default .Chart.Version }}
+{{- end -}}
+
 {{- define "metadata" -}}
 name: {{ .root.Release.Name }}{{ .suffix }}
-labels: {{ toJson .root.Values.deployerLabels }}
+labels: {{ dict "helm.sh/chart" (printf "%s-%s" .root.Chart.Name (include "version" .root)) | merge (dict) (.root.Values.deployerLabels | default dict) | toJson }}
 {{- end -}}
 
 {{- define "pods" -}}
@@ -16,5 +20,5 @@ template:
   spec:
     containers:
       - name: main
-        image: registry.example.com/{{ .root.Release.Name }}{{ .suffix }}:{{ .root.Chart.Version }}
+        image: registry.example.com/{{ .root.Release.Name }}{{ .suffix }}:{{ include "version" .root }}
 {{- end -}}

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: {{ .Release.Name }}
   annotations:
-    helm.sh/hook: pre-upgrade
+    helm.sh/hook: {{ .Values.failingHook }}
 spec:
   backoffLimit: 0
   template:

@@ -7,7 +7,7 @@ kind: Deployment
 metadata:
   {{- include "metadata" $web | nindent 2 }}
 spec:
-  replicas: 2
+  replicas: {{ .Values.webReplicas | default 2 }}
   progressDeadlineSeconds: {{ .Values.progressDeadlineSeconds | default 600 }}
   {{- include "pods" $web | nindent 2 }}
 ---
