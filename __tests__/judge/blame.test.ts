@@ -1,10 +1,14 @@
 import {describe, expect, test} from '@jest/globals'
+import {COMMIT, OLD} from '../fixtures/commits.js'
 import {PREVIOUS, WANTED} from '../fixtures/common.js'
 import {canary, primary, target} from '../fixtures/flagger.js'
 import {attempt, deploy, succeed} from '../fixtures/helm-controller.js'
-import {editSpec} from '../fixtures/story.js'
+import {apply, checkHealth, gitRepository, kustomization, startRun} from '../fixtures/kustomization.js'
+import {nestedRelease} from '../fixtures/nested.js'
+import {after, editSpec} from '../fixtures/story.js'
 import {fluxUpgrade} from '../fixtures/upgrade.js'
-import {mergePatch} from '../lab/manifest.js'
+import {mergePatch, type Manifest} from '../lab/manifest.js'
+import {waitingForCommit} from './deployers/revision.js'
 import {MINUTE, Waiting} from './waiting.js'
 
 // The fixtures' interval, and the time allowed for a look.
@@ -34,5 +38,51 @@ describe.each([
     const {wait, inPhase, helmIsDone} = duringHook('Progressing')
     wait.see(inPhase('Succeeded'))
     expect(helmIsDone().verdict).toBe('pending')
+  })
+})
+
+describe('a Canary that tracks a ConfigMap gets a whole look after the last deployer above it', () => {
+  const canaryOf = (of?: Manifest) => [
+    canary('Succeeded', {name: 'child', of, configs: true}),
+    target({name: 'child', of}),
+    primary({name: 'child'})
+  ]
+
+  function expectOneLookAfter(wait: Waiting, finish: Manifest[]) {
+    wait.see()
+    wait.after(MINUTE)
+    expect(wait.see(...finish).reason).toContain("waiting for Flagger's next look")
+    expect(wait.after(ONE_LOOK - 1).verdict).toBe('pending')
+    expect(wait.after(1).verdict).toBe('rolled_out')
+  }
+
+  test('a HelmRelease two levels up', () => {
+    const {release, source, story} = fluxUpgrade({})
+    const middle = nestedRelease(release, {name: 'middle'})
+    const child = nestedRelease(middle.release, {name: 'child'})
+    const given = [source(), ...story.play(deploy(PREVIOUS), attempt(WANTED)), ...middle.deployed, ...child.deployed]
+    expectOneLookAfter(new Waiting([...given, ...canaryOf(child.release)]), story.play(succeed()))
+  })
+
+  test('a Kustomization that holds its HelmRelease', () => {
+    const {release, before} = fluxUpgrade({name: 'child'})
+    const root = after(kustomization(), startRun(COMMIT), checkHealth([release]))
+    const wait = waitingForCommit([gitRepository(), root, ...before, ...canaryOf(release)])
+    expectOneLookAfter(wait, [after(root, apply(COMMIT, [release]))])
+  })
+
+  test('a Kustomization that is listed beside its own, and applies itself', () => {
+    const child = after(kustomization({name: 'child'}), apply(COMMIT, canaryOf().slice(0, 2)))
+    const middle = after(kustomization({name: 'middle'}), apply(COMMIT, [child]))
+    const root = (commit: string) => after(kustomization(), apply(commit, [kustomization(), middle]))
+    expectOneLookAfter(waitingForCommit([gitRepository(), root(OLD), middle, child, ...canaryOf()]), [root(COMMIT)])
+  })
+
+  test('but not after one that is only beside it', () => {
+    const child = after(kustomization({name: 'child'}), apply(COMMIT, canaryOf().slice(0, 2)))
+    const wait = waitingForCommit([gitRepository(), after(kustomization(), apply(OLD)), child, ...canaryOf()])
+    wait.see()
+    wait.after(MINUTE)
+    expect(wait.see(after(kustomization(), apply(COMMIT))).verdict).toBe('rolled_out')
   })
 })

@@ -16,14 +16,24 @@ export interface Blame {
   spec: 'wanted' | 'either' | 'other'
   /** When the release of that version began, where the deployer tells. */
   releasedAt?: number
-  /** Whether the deployer has yet to finish, and so may still change what the workload depends on. */
-  underWay?: boolean
+  /** Changes when its deployer, or one above that, starts or finishes: each may change what the workload depends on. */
+  phase?: string
 }
 
-export function blameFor(object: KubeObject, {state, contents}: DeployerJudgement): Blame {
-  const spec = whoseSpec(object, contents)
-  const releasedAt = spec === 'other' ? undefined : (contents.release?.startedAt ?? contents.appliedSince)
-  return {spec, releasedAt, underWay: state !== 'rolled_out'}
+/** `above`: the phase of the deployers that apply this one. */
+export function blameFor(object: KubeObject, deployer: DeployerJudgement, above: string): Blame {
+  const spec = whoseSpec(object, deployer.contents)
+  const releasedAt = spec === 'other' ? undefined : startOf(deployer.contents)
+  return {spec, releasedAt, phase: above + phaseOf(deployer)}
+}
+
+/** One deployer's part of a phase. */
+export function phaseOf({state, contents}: DeployerJudgement): string {
+  return `, ${state === 'rolled_out' ? 'after' : 'during'} ${startOf(contents) ?? 0}`
+}
+
+function startOf({release, appliedSince}: Contents): number | undefined {
+  return release?.startedAt ?? appliedSince
 }
 
 function whoseSpec({metadata}: KubeObject, {holds, release}: Contents): Blame['spec'] {
@@ -49,8 +59,8 @@ export function predates(timestamp: string | undefined, {releasedAt = -Infinity}
  * The view for a workload's judge: what it saw, and for how long, counts only in the same phase of the same release.
  * Otherwise a hold could run out during a slow hook, before anything is applied. Details only explain, and are kept.
  */
-export function inPhase({spec, releasedAt = 0, underWay = false}: Blame, view: View): View {
-  const phased = (fact: string): string => `${fact} (${spec} spec, ${underWay ? 'during' : 'after'} ${releasedAt})`
+export function inPhase({spec, phase = ''}: Blame, view: View): View {
+  const phased = (fact: string): string => `${fact} (${spec} spec${phase})`
   return {
     ...view,
     heldFor: (fact, ms, since) => view.heldFor(phased(fact), ms, since),

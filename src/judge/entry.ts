@@ -9,7 +9,7 @@ import {groupFindings, worstFirst} from './diagnosis/finding.js'
 import {ALL_KINDS, isTransient} from './kinds.js'
 import {withReplacements} from './members.js'
 import {refOf} from './objects.js'
-import type {Found, Overlap} from './overlap.js'
+import {excuseFor, phaseAbove, type Found, type Overlap} from './overlap.js'
 import {Descent, judgeMember, judgeTree} from './tree.js'
 import {mostSerious, type Unavailable} from './view.js'
 import {rowOf, type Row} from './workload.js'
@@ -33,13 +33,13 @@ const UNKNOWN = {chart: '', source: '', follows: '', runningVersion: ''}
 export function judgeMatch({kind, match}: Found, overlap: Overlap, context: EntryContext): Entry {
   const ref = refOf(kind.resource, match.object)
   const descent = new Descent(overlap.listed)
-  const tree = descent.read(() => judgeTree(kind, match, context, descent))
+  const tree = descent.read(() => judgeTree(kind, match, phaseAbove(describe(ref), overlap), context, descent))
   const chart = match.wanted.type === 'chart' ? match.wanted.chart : ''
   if (!tree) return assemble({...ref, ...UNKNOWN, chart}, deploying(''), [], descent, context)
 
   const {source, follows, runningVersion} = tree.judgement
   const about = {...ref, chart: tree.judgement.chart, source, follows, runningVersion}
-  const excuse = tree.judgement.excuse ?? overlap.excuses.get(describe(ref))
+  const excuse = tree.judgement.excuse ?? excuseFor(describe(ref), overlap)
   const entry = assemble(about, {...tree.judgement, excuse}, tree.rows, descent, context)
   if (
     chart &&

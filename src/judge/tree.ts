@@ -49,8 +49,11 @@ interface Tree extends Explained {
   rows: Row[]
 }
 
-/** A deployer and all that it has applied. Throws Unavailable only when the deployer itself cannot be judged. */
-export function judgeTree(kind: DeployerKind, match: Match, context: Context, descent: Descent): Tree {
+/**
+ * A deployer and all that it has applied; `above` is the phase of those that apply it.
+ * Throws Unavailable only when the deployer itself cannot be judged.
+ */
+export function judgeTree(kind: DeployerKind, match: Match, above: string, context: Context, descent: Descent): Tree {
   const {object} = match
   descent.enters(kind, object, context)
   const claimed = kind.judge(match, context)
@@ -61,7 +64,7 @@ export function judgeTree(kind: DeployerKind, match: Match, context: Context, de
   const there = following ? contextOfContents(name, judgement.contents, context) : undefined
   if (!there) return {judgement, rows: [], causes: []}
 
-  const rows = descent.read(() => judgeContents(name, withContentsToJudge(judgement), there, descent)) ?? []
+  const rows = descent.read(() => judgeContents(name, withContentsToJudge(judgement), above, there, descent)) ?? []
   const shown = rows.flatMap(({findings}) => findings)
   return {...explainDeployer(object, judgement, shown, there), rows}
 }
@@ -82,7 +85,13 @@ function contextOfContents(name: string, {elsewhere}: Contents, context: Context
   return undefined
 }
 
-function judgeContents(name: string, deployer: DeployerJudgement, context: Context, descent: Descent): Row[] {
+function judgeContents(
+  name: string,
+  deployer: DeployerJudgement,
+  above: string,
+  context: Context,
+  descent: Descent
+): Row[] {
   const {contents} = deployer
   const {view, remarks} = context
   // Read even before they matter: the watches are then open, and a missing permission shows at once.
@@ -98,7 +107,7 @@ function judgeContents(name: string, deployer: DeployerJudgement, context: Conte
   const releasedAt = contents.release?.startedAt
   const lostFailure = `failed Job of ${name} released at ${releasedAt ?? 0}`
   const rows = members.present.flatMap(member => {
-    const blame = blameFor(member.object, deployer)
+    const blame = blameFor(member.object, deployer, above)
     const judged = judgeMember(member, blame, context, descent)
     const failed = judged.find(({report}) => report.state === 'failed')
     if (failed && isTransient(member.kind) && releasedAt !== undefined) view.remember(lostFailure, failed)
@@ -125,7 +134,9 @@ export function judgeMember({kind, object}: Member, blame: Blame, context: Conte
   if (!isDeployer(kind)) return descent.read(() => [judgeWorkload(kind, object, blame, context)]) ?? unread()
   if (!descent.enters(kind, object, context)) return []
 
-  const tree = descent.read(() => judgeTree(kind, {object, wanted: {type: 'spec'}}, context, descent))
+  const tree = descent.read(() =>
+    judgeTree(kind, {object, wanted: {type: 'spec'}}, blame.phase ?? '', context, descent)
+  )
   if (!tree) return unread()
   const own = {...rowOf(ref, asWorkload(tree.judgement), tree.causes), attemptFailed: tree.judgement.attemptFailed}
   const parent = describe(ref)
