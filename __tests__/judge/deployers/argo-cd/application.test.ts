@@ -38,6 +38,34 @@ function moved(moves: Move[], patch: object = {}) {
 }
 
 describe('an Application of a chart', () => {
+  describe('compared in the second in which its sync ended', () => {
+    const drifted = compare(WANTED, 'OutOfSync', {resources: [web]})
+    const inOneSecond = (...moves: Move[]) =>
+      new Story(moved([]), {now: Date.now()}).play(drifted, startSync(), finishSync(), ...moves).slice(-1)
+
+    test('is asked for a refresh once the tie has lasted', () => {
+      const waiting = new Waiting([...inOneSecond(), web], {reconcile: true})
+      expect(waiting.see().reconcileRequests).toEqual([])
+      expect(waiting.after(2000).reconcileRequests).toMatchObject([{annotation: REFRESH_ANNOTATION}])
+    })
+
+    test('needs no other comparison if only leftovers are OutOfSync', () => {
+      const others = [{kind: 'ConfigMap', name: 'old', status: 'OutOfSync', requiresPruning: true}]
+      const stillOutOfSync = edit({status: {sync: {status: 'OutOfSync'}}})
+      const states = inOneSecond(compare(WANTED, 'Synced', {resources: [web], others}), stillOutOfSync)
+      const warnings = [expect.stringContaining('leftovers to prune: ConfigMap old')]
+      expect(new Waiting([...states, web]).see()).toMatchObject({verdict: 'rolled_out', warnings})
+    })
+
+    test('needs no other comparison if it drifts after being seen Synced', () => {
+      const [synced] = inOneSecond(compare(WANTED, 'Synced', {resources: [web]}))
+      const waiting = new Waiting([synced])
+      expect(waiting.see().verdict).toBe('pending')
+      const outOfSync = after(synced, edit({status: {sync: {status: 'OutOfSync'}}}))
+      expect(waiting.see(outOfSync, web).verdict).toBe('rolled_out')
+    })
+  })
+
   test('takes an OutOfSync of the same second as the sync for drift only at the next comparison', () => {
     const story = new Story(moved([]), {now: Date.now()})
     story.play(compare(WANTED, 'OutOfSync', {resources: [web]}), startSync(), finishSync())

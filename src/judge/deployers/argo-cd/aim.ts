@@ -2,14 +2,13 @@ import {shortCommit} from '../../../model/words.js'
 import type {Context} from '../../context.js'
 import {commitIn, hasCommit, isThisRepository, laterCommit, leadsElsewhere, shortRevision} from '../git.js'
 import {fetching, type Standing} from '../kind.js'
+import {REFRESH_STEP} from './refresh.js'
 import {revisionsOf, sameRevisions, sourcesOf, type Application} from './resource.js'
 import {gitRefOf, typeOf} from './sources.js'
 import {comparedRevisions} from './status.js'
 
 // By default Argo CD polls within three minutes, and its repository server caches for three more.
 const LOOKS_WITHIN_MS = 360_000
-
-export const REFRESH_STEP = 'Argo CD looks every few minutes; set `reconcile: true` to have it look now.'
 
 /** What an Application has to sync. Revisions come as lists, with one for each source. */
 export interface Aim {

@@ -1,10 +1,11 @@
 import {keyOf} from '../../../model/kubernetes.js'
-import {namespaceOf, type Context} from '../../context.js'
+import type {Context} from '../../context.js'
 import {commitIn} from '../git.js'
 import {deploying, fetching, type Standing} from '../kind.js'
 import {countSightings, retriedEnough} from '../retries.js'
 import type {Aim} from './aim.js'
-import {applications, revisionsOf, type Application} from './resource.js'
+import {isFrozen, requestRefresh, SKIP_RECONCILE} from './refresh.js'
+import {revisionsOf, type Application} from './resource.js'
 import {
   comparedPresentSpec,
   comparedRevisions,
@@ -16,20 +17,14 @@ import {
 } from './status.js'
 import {awaitSync, judgeSync} from './sync.js'
 
-const SKIP_RECONCILE = 'argocd.argoproj.io/skip-reconcile'
-
 /** Where an Application stands on its way to the aim. Throws Unavailable. */
 export function climb(application: Application, aim: Aim, context: Context): Standing {
   const standing = unlessLacking(application, aim, context)
-  const frozen = /^(?:true|t|1)$/i.test(application.metadata.annotations?.[SKIP_RECONCILE] ?? '')
-  if (frozen && standing.state === 'progressing') {
+  if (isFrozen(application) && standing.state === 'progressing') {
     const nextStep = `Remove the annotation \`${SKIP_RECONCILE}\`.`
     return {state: 'suspended', message: `is held by ${SKIP_RECONCILE}`, nextStep}
   }
-  if (standing.stage === 'fetching' && comparedPresentSpec(application)) {
-    const target = {resource: applications, namespace: namespaceOf(application), name: application.metadata.name}
-    context.remarks.requestReconcile({...target, annotation: 'argocd.argoproj.io/refresh', value: 'normal'})
-  }
+  if (standing.stage === 'fetching' && comparedPresentSpec(application)) requestRefresh(application, context)
   return standing
 }
 
@@ -41,7 +36,7 @@ function unlessLacking(application: Application, aim: Aim, context: Context): St
 
   const sync = latestSync(application)
   if (!lacking) return withHealth(application, judgeSync(application, sync, aim, context), context)
-  const unsynced = aim.syncWillTell ? awaitSync(application, sync, aim.name(compared)) : undefined
+  const unsynced = aim.syncWillTell ? awaitSync(application, sync, aim.name(compared), context) : undefined
   if (unsynced) return unsynced
   if (lacking.state !== 'progressing' || syncsByItself(application)) return lacking
   return {...lacking, message: `${lacking.message}; auto-sync is off, so someone has to sync it after that`}

@@ -32,7 +32,7 @@ interface Operation {
   retry?: {limit?: number}
 }
 
-interface ManagedResource {
+export interface ManagedResource {
   group?: string
   kind?: string
   namespace?: string

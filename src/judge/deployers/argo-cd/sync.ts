@@ -5,8 +5,12 @@ import {timeOf} from '../../objects.js'
 import {DEPLOYED, deploying, type Standing} from '../kind.js'
 import {retriedEnough} from '../retries.js'
 import type {Aim} from './aim.js'
-import {fingerprintOf, type Application} from './resource.js'
+import {REFRESH_STEP, requestRefresh} from './refresh.js'
+import {fingerprintOf, type Application, type ManagedResource} from './resource.js'
 import {comparedRevisions, nameOf, syncedRevisions, syncsByItself, type Sync} from './status.js'
+
+// Long enough for Argo CD's own comparison after a sync, and for the next one to fall into another second.
+const TIE_MS = 2000
 
 /** Where an Application stands that has compared what is awaited. Throws Unavailable. */
 export function judgeSync(application: Application, sync: Sync | undefined, aim: Aim, context: Context): Standing {
@@ -23,7 +27,7 @@ export function judgeSync(application: Application, sync: Sync | undefined, aim:
   const laterFailed = stands && sync.outcome === 'failed'
   const waiting = laterFailed
     ? deploying(`the sync of the later ${aim.name(sync.revisions)} failed: ${sync.cause}`)
-    : awaitSync(application, sync, aim.name(compared))
+    : awaitSync(application, sync, aim.name(compared), context)
   if (!waiting) {
     context.view.remember(ranFact)
     noteDrift(application, context)
@@ -56,8 +60,12 @@ function failureOf(application: Application, sync: Sync, aim: Aim, {view}: Conte
 }
 
 /** What keeps the live objects from being those of the revisions last compared; undefined when nothing does. */
-export function awaitSync(application: Application, sync: Sync | undefined, name: string): Standing | undefined {
-  const {status} = application
+export function awaitSync(
+  application: Application,
+  sync: Sync | undefined,
+  name: string,
+  context: Context
+): Standing | undefined {
   if (isBusy(application, sync)) {
     if (sync?.outcome !== 'running') return deploying('a sync is about to start')
     return deploying(
@@ -66,14 +74,10 @@ export function awaitSync(application: Application, sync: Sync | undefined, name
         : 'Argo CD is still busy with an earlier sync'
     )
   }
-  const isSynced = status?.sync?.status === 'Synced'
-  const sinceSync = (timeOf(status?.reconciledAt) ?? 0) - (sync?.finishedAt ?? 0)
-  const applied = sync !== undefined && sync.isCurrent && sync.outcome === 'succeeded' && sync.isFull
-  // Times have whole seconds. Within one, only Synced shows that the comparison came after the sync.
-  if (sinceSync < 0 || (sinceSync === 0 && applied && !isSynced)) {
-    return deploying('a sync has ended, but Argo CD has not looked at the result yet')
+  if (!hasLookedSince(application, sync, context)) {
+    return deploying('a sync has ended, but Argo CD has not looked at the result yet', REFRESH_STEP)
   }
-  if (isSynced || applied) return undefined
+  if (application.status?.sync?.status === 'Synced' || isApplied(sync)) return undefined
   if (sync?.isCurrent && sync.outcome === 'failed') return deploying(`its last sync failed: ${sync.cause}`)
 
   const command = `\`${syncCommand(application)}\``
@@ -88,14 +92,39 @@ export function awaitSync(application: Application, sync: Sync | undefined, name
       )
 }
 
+function isApplied(sync: Sync | undefined): boolean {
+  return sync !== undefined && sync.isCurrent && sync.outcome === 'succeeded' && sync.isFull
+}
+
+function hasLookedSince(application: Application, sync: Sync | undefined, context: Context): boolean {
+  const {metadata, status} = application
+  const sinceSync = (timeOf(status?.reconciledAt) ?? 0) - (sync?.finishedAt ?? 0)
+  if (!sync || sinceSync !== 0 || !isApplied(sync)) return sinceSync >= 0
+
+  // Times have whole seconds. Within one, only finding all applied shows that a comparison came after the sync.
+  // That is kept, because the comparisons that a change in the cluster sets off leave `reconciledAt` as it is.
+  const fact = `${metadata.uid ?? ''} compared after syncing ${sync.revisions.join()} at ${sync.finishedAt ?? 0}`
+  if (status?.sync?.status === 'Synced' || hasOnlyLeftovers(application)) context.view.remember(fact)
+  if (context.view.remembers(fact)) return true
+  if (context.view.heldFor(`not ${fact}`, TIE_MS)) requestRefresh(application, context)
+  return false
+}
+
+function driftOf({status}: Application): ManagedResource[] {
+  return (status?.resources ?? []).filter(resource => resource.status === 'OutOfSync' && !resource.hook)
+}
+
+function hasOnlyLeftovers(application: Application): boolean {
+  const drifted = driftOf(application)
+  return drifted.length > 0 && drifted.every(({requiresPruning}) => requiresPruning)
+}
+
 function noteDrift(application: Application, {remarks}: Context): void {
   if (application.status?.sync?.status === 'Synced') return
-  const drifted = (application.status?.resources ?? []).filter(({status, hook}) => status === 'OutOfSync' && !hook)
-  const names = listSome(drifted.map(({kind = '', name = ''}) => `${kind} ${name}`))
+  const names = listSome(driftOf(application).map(({kind = '', name = ''}) => `${kind} ${name}`))
   const message = `${nameOf(application)} was synced but is still OutOfSync`
-  if (drifted.length > 0 && drifted.every(({requiresPruning}) => requiresPruning)) {
-    remarks.warn(`${message}, with leftovers to prune: ${names}`)
-  } else remarks.doubt(`${message}, so something has changed it since${names && `: ${names}`}`)
+  if (hasOnlyLeftovers(application)) remarks.warn(`${message}, with leftovers to prune: ${names}`)
+  else remarks.doubt(`${message}, so something has changed it since${names && `: ${names}`}`)
 }
 
 function isBusy({operation}: Application, sync: Sync | undefined): boolean {
