@@ -73,7 +73,11 @@ export async function startArgoCd(plane: ControlPlane): Promise<ArgoCd> {
 }
 
 function settings(): Manifest[] {
-  const named = (name: string) => ({name, namespace: ARGO_CD_NAMESPACE, labels: {'app.kubernetes.io/part-of': 'argocd'}})
+  const named = (name: string) => ({
+    name,
+    namespace: ARGO_CD_NAMESPACE,
+    labels: {'app.kubernetes.io/part-of': 'argocd'}
+  })
   const anywhere = {sourceRepos: ['*'], sourceNamespaces: ['*'], destinations: [{server: '*', namespace: '*'}]}
   return [
     {apiVersion: 'v1', kind: 'Namespace', metadata: {name: ARGO_CD_NAMESPACE}},

@@ -41,7 +41,16 @@ export async function startGitServer(root: string): Promise<GitServer> {
         folder,
         async commit() {
           await git('add', '--all')
-          await git('-c', 'user.name=lab', '-c', 'user.email=lab@example.com', 'commit', '--allow-empty', '-m', 'Change')
+          await git(
+            '-c',
+            'user.name=lab',
+            '-c',
+            'user.email=lab@example.com',
+            'commit',
+            '--allow-empty',
+            '-m',
+            'Change'
+          )
           return (await git('rev-parse', 'HEAD')).trim()
         }
       }
