@@ -47,10 +47,11 @@ describe('the store', () => {
     expect(store.shelves().length).toBeLessThan(10)
   })
 
-  test('keeps kinds and clusters apart', () => {
+  test('keeps kinds, field selectors and clusters apart', () => {
     const store = new Store(true)
     store.provideFor([read()])
     expect(store.find(read({resource: WIDGETS}), false)).toBeUndefined()
+    expect(store.find(read({resource: {...DEPLOYMENTS, fieldSelector: 'a=b'}}), false)).toBeUndefined()
     expect(store.find(read({via: [{namespace: 'a', name: 'b', keys: [], context: ''}]}), false)).toBeUndefined()
   })
 

@@ -21,9 +21,9 @@ export function clusterKey(via: readonly KubeconfigSecret[]): string {
   return via.length === 0 ? '' : JSON.stringify(via)
 }
 
-/** Equal for reads of one kind on one cluster. */
+/** Equal for reads of one kind, with one field selector, on one cluster. */
 export function kindKey({via, resource}: Pick<Read, 'via' | 'resource'>): string {
-  return `${clusterKey(via)} ${resource.group} ${resource.plural}`
+  return `${clusterKey(via)} ${resource.group} ${resource.plural} ${resource.fieldSelector ?? ''}`
 }
 
 export function readKey(read: Read): string {

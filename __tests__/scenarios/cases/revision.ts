@@ -5,10 +5,12 @@ import {PREVIOUS, WANTED} from '../../fixtures/common.js'
 import {deploy} from '../../fixtures/helm-controller.js'
 import {
   apply,
+  changeEvent,
   checkHealth,
   failRun,
   gitRepository,
   kustomization,
+  releaseWithValues,
   startRun,
   type GitRepositoryOptions
 } from '../../fixtures/kustomization.js'
@@ -107,6 +109,22 @@ export const REVISIONS: Scenario[] = [
             {name: 'root', workloads: []},
             {name: names.name, workloads: [{kind: 'HelmRelease'}, {kind: 'Deployment'}]}
           ])
+      }
+    }
+  },
+  {
+    title: 'waits for a HelmRelease to read the values that the commit changed, and asks it to',
+    script(names) {
+      const {source, story} = fluxConfig(names)
+      const {release, others} = releaseWithValues(names)
+      const root = after(story.current, apply(COMMIT, [release]))
+      const changed = changeEvent(root, `ConfigMap/${names.namespace}/values configured`)
+      return {
+        given: [source(COMMIT), root, release, ...others, changed],
+        ...forCommit(names, {reconcile: 'true'}),
+        steps: [{once: {logged: 'has not read the changed ConfigMap'}, changes: []}],
+        decidingStep: {once: {reconciled: release}, changes: new Story(release).play(deploy(PREVIOUS))},
+        verdict: 'rolled_out'
       }
     }
   },

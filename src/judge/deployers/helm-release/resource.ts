@@ -27,6 +27,8 @@ export interface ChartTemplate {
 export interface HelmRelease extends KubeObject {
   spec: {
     suspend?: boolean
+    interval?: string
+    valuesFrom?: {kind: string; name: string}[]
     chart?: {spec: ChartTemplate}
     chartRef?: FluxReference
     releaseName?: string
@@ -45,6 +47,7 @@ export interface HelmRelease extends KubeObject {
     lastAttemptedRevision?: string
     lastAttemptedRevisionDigest?: string
     lastAttemptedReleaseAction?: string
+    lastHandledReconcileAt?: string
     failures?: number
     installFailures?: number
     upgradeFailures?: number
@@ -65,6 +68,8 @@ export const helmReleases: Resource<HelmRelease> = {
     spec: pick(
       spec,
       'suspend',
+      'interval',
+      'valuesFrom',
       'chart',
       'chartRef',
       'releaseName',
