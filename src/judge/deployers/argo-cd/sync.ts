@@ -10,7 +10,7 @@ import {fingerprintOf, type Application, type ManagedResource} from './resource.
 import {comparedRevisions, nameOf, syncedRevisions, syncsByItself, type Sync} from './status.js'
 
 // Long enough for Argo CD's own comparison after a sync, and for the next one to fall into another second.
-const TIE_MS = 2000
+const LOOK_MS = 2000
 
 /** Where an Application stands that has compared what is awaited. Throws Unavailable. */
 export function judgeSync(application: Application, sync: Sync | undefined, aim: Aim, context: Context): Standing {
@@ -99,14 +99,15 @@ function isApplied(sync: Sync | undefined): boolean {
 function hasLookedSince(application: Application, sync: Sync | undefined, context: Context): boolean {
   const {metadata, status} = application
   const sinceSync = (timeOf(status?.reconciledAt) ?? 0) - (sync?.finishedAt ?? 0)
-  if (!sync || sinceSync !== 0 || !isApplied(sync)) return sinceSync >= 0
+  if (!sync || sinceSync > 0 || (sinceSync === 0 && !isApplied(sync))) return true
 
   // Times have whole seconds. Within one, only finding all applied shows that a comparison came after the sync.
   // That is kept, because the comparisons that a change in the cluster sets off leave `reconciledAt` as it is.
   const fact = `${metadata.uid ?? ''} compared after syncing ${sync.revisions.join()} at ${sync.finishedAt ?? 0}`
-  if (status?.sync?.status === 'Synced' || hasOnlyLeftovers(application)) context.view.remember(fact)
+  const isAllApplied = status?.sync?.status === 'Synced' || hasOnlyLeftovers(application)
+  if (sinceSync === 0 && isAllApplied) context.view.remember(fact)
   if (context.view.remembers(fact)) return true
-  if (context.view.heldFor(`not ${fact}`, TIE_MS)) requestRefresh(application, context)
+  if (context.view.heldFor(`not ${fact}`, LOOK_MS)) requestRefresh(application, context)
   return false
 }
 

@@ -33,7 +33,7 @@ export const helmRelease: DeployerKind<HelmRelease> = {
         : ownTarget(release, source)
     const {lacking, fetched} = awaitCommit(release, source, wanted, context)
     const standing = lacking ?? {...climb(release, source, target, context), ...fetched}
-    const isAtRest = standing.state === 'rolled_out' || standing.state === 'failed'
+    const isAtRest = standing.state === 'rolled_out' || standing.state === 'failed' || standing.attemptFailed
     const behind = lacking ?? (isAtRest ? awaitValues(release, context) : undefined)
     const contents = contentsOf(release, target)
     return {

@@ -8,7 +8,7 @@ import {requestOnceIdle} from '../flux/common.js'
 import {deploying, type Standing} from '../kind.js'
 import {changedAt} from '../kustomization/changes.js'
 import {helmReleases, type HelmRelease} from './resource.js'
-import {isBusy, isReady, newestEntry} from './status.js'
+import {isBusy, isReady, stallOf} from './status.js'
 
 const APPLIER_NAMESPACE = 'kustomize.toolkit.fluxcd.io/namespace'
 // The event is written once everything is applied, and a release that watches its values starts before that.
@@ -22,43 +22,62 @@ interface Change {
   at: number
 }
 
-/** For a release at rest: set while Flux may not have read its changed values. Throws Unavailable. */
+/** For a release that is not at work: set while Flux may not have read its changed values. Throws Unavailable. */
 export function awaitValues(release: HelmRelease, context: Context): Standing | undefined {
   const {view, goal, remarks} = context
   const change = goal.revision && !release.spec.suspend ? latestChange(release, context) : undefined
-  if (!change || lastRunAt(release) >= change.at - EVENT_LAG_MS) return undefined
+  if (!change || hasRead(release, change)) return undefined
 
-  // A run that finds nothing to do leaves no trace, so only time shows that there has been one.
+  const {uid = ''} = release.metadata
   const {interval = ''} = release.spec
-  const fact = `${release.metadata.uid ?? ''} has not read the values of ${change.at}`
-  if (view.heldFor(fact, (parseGoDuration(interval) ?? 0) * JITTER + START_MS, change.at)) return undefined
+  // A run that finds nothing to do leaves no trace, so only time shows that there has been one.
+  const since = Math.max(change.at, settledAt(release))
+  const intervalMs = (parseGoDuration(interval) ?? 0) * JITTER + START_MS
+  if (view.heldFor(`${uid} has not run since ${since}`, intervalMs, since)) return undefined
+
+  const outlook = stallOf(release) ? 'Flux has stopped trying' : `Flux looks every ${interval}`
   const nextStep = 'Set `reconcile: true` to have Flux read it now.'
-  if (view.heldFor(`${fact}, to our knowledge`, goal.timeoutMs / 2)) {
+  if (view.heldFor(`${uid} has unread values`, goal.timeoutMs / 2)) {
     const name = describe(refOf(helmReleases, release))
-    remarks.doubt(`${name} may not have read the changed ${change.name} yet: Flux looks every ${interval}. ${nextStep}`)
+    remarks.doubt(`${name} may not have read the changed ${change.name} yet (${outlook}). ${nextStep}`)
     return undefined
   }
   if (!isBusy(release)) requestOnceIdle(helmReleases, release, context)
-  return deploying(`has not read the changed ${change.name} yet (Flux looks every ${interval})`, nextStep)
+  return deploying(`has not read the changed ${change.name} yet (${outlook})`, nextStep)
 }
 
 function latestChange(release: HelmRelease, {view, remarks}: Context): Change | undefined {
   const applier = release.metadata.labels?.[APPLIER_NAMESPACE]
-  if (!applier) return undefined
   const refs = (release.spec.valuesFrom ?? []).map(({kind, name}) => ({kind, name, namespace: namespaceOf(release)}))
-  const changes = unlessForbidden(() => refs.map(ref => ({name: describe(ref), at: changedAt(ref, applier, view)})))
-  if (!(changes instanceof Unavailable)) return changes.filter(({at}) => at > 0).sort((a, b) => b.at - a.at)[0]
-  remarks.warn(`${changes.message}, so a change behind \`valuesFrom\` is not waited for`)
-  return undefined
+  if (!applier || refs.length === 0) return undefined
+  // A run that changes the release too has applied its values first, and the new spec brings them in.
+  const changes = unlessForbidden(() => {
+    const editedAt = changedAt(refOf(helmReleases, release), applier, view)
+    return refs.map(ref => ({name: describe(ref), at: changedAt(ref, applier, view)})).filter(({at}) => at > editedAt)
+  })
+  if (changes instanceof Unavailable) {
+    remarks.warn(`${changes.message}, so a change behind \`valuesFrom\` is not waited for`)
+    return undefined
+  }
+  // A frequent event is overwritten by the next.
+  const fact = `latest change to the values of ${release.metadata.uid ?? ''}`
+  const known = view.recall(fact) as Change | undefined
+  const [latest] = [...changes, ...(known ? [known] : [])].sort((a, b) => b.at - a.at)
+  if (latest) view.remember(fact, latest)
+  return latest
 }
 
-/** The latest time at which the status shows that the values were read. */
-function lastRunAt(release: HelmRelease): number {
-  const times = [
-    newestEntry(release)?.lastDeployed,
-    isBusy(release) ? undefined : release.status?.lastHandledReconcileAt,
-    // An attempt that fails early stores no release.
-    isReady(release) ? undefined : conditionOf(release, 'Ready')?.lastTransitionTime
-  ]
-  return Math.max(...times.map(time => timeOf(time) ?? 0))
+function hasRead(release: HelmRelease, {at}: Change): boolean {
+  const {history = [], lastHandledReconcileAt} = release.status ?? {}
+  if (!isBusy(release) && (timeOf(lastHandledReconcileAt) ?? 0) >= at) return true
+  // A rollback comes after the attempt, and an attempt that fails early stores no release.
+  const [newest, before] = history
+  const attempt = isReady(release) ? newest : [newest, before].find(entry => entry?.status === 'failed')
+  const startedAt = attempt ? (timeOf(attempt.lastDeployed) ?? 0) : settledAt(release)
+  const wasForValues = attempt === newest && before !== undefined && before.chartVersion === newest?.chartVersion
+  return startedAt >= at - (wasForValues ? EVENT_LAG_MS : 0)
+}
+
+function settledAt(release: HelmRelease): number {
+  return timeOf(conditionOf(release, 'Ready')?.lastTransitionTime) ?? 0
 }

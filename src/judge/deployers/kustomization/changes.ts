@@ -21,8 +21,9 @@ export const kustomizationEvents: Resource<KustomizationEvent> = {
   })
 }
 
+// Kubernetes puts a prefix before the first line of a frequent event, so a subject need not start its line.
 const byChanged: Index<KustomizationEvent> = {
-  keysOf: ({message = ''}) => message.match(/^\S+(?= (?:created|configured)$)/gm) ?? []
+  keysOf: ({message = ''}) => message.match(/(?<!\S)\S+(?= (?:created|configured)$)/gm) ?? []
 }
 
 /** When a Kustomization in that namespace last changed the object; 0 if no event tells. Throws Unavailable. */
