@@ -1,4 +1,4 @@
-import {createHash} from 'node:crypto'
+import {digestOfJson} from '../../../model/digest.js'
 import type {Condition, KubeObject, Resource} from '../../../model/kubernetes.js'
 import {compareText} from '../../../model/text.js'
 import {pick, trimMetadata} from '../../objects.js'
@@ -143,9 +143,7 @@ function trimOperationState({operation, syncResult, ...state}: OperationState): 
 function trimSourced(sourced: Sourced): Sourced {
   const trim = (source: ApplicationSource): ApplicationSource => ({
     ...pick(source, 'repoURL', 'chart', 'path', 'targetRevision'),
-    fingerprint: createHash('sha256')
-      .update(JSON.stringify([essence(source, false)]))
-      .digest('base64')
+    fingerprint: digestOfJson([essence(source, false)])
   })
   const {source, sources} = sourced
   return {...pick(sourced, 'revision', 'revisions'), source: source && trim(source), sources: sources?.map(trim)}
