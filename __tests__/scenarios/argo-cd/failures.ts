@@ -63,7 +63,7 @@ export function testFailures(test: StagedTest): void {
     await stage.expectFollowedTo(WANTED, RECONCILING)
   })
 
-  test('nor is the failed sync of the next one', async stage => {
+  test('the failed sync of the next version is not held against this one', async stage => {
     await stage.publish(WANTED)
     const app = await (await stage.create(stage.helmSource(), NO_RETRY)).untilHealthy()
     await stage.publish(NEXT, {failingHook: 'pre-upgrade'})

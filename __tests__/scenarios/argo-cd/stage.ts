@@ -1,12 +1,12 @@
 // What the tests with real Argo CD have in common.
-import {expect} from '@jest/globals'
 import type {Verdict} from '../../../src/model/verdict.js'
 import {PREVIOUS} from '../../fixtures/common.js'
 import type {ActionRun} from '../../lab/action/runner.js'
 import {ArgoApplication} from '../../lab/real/argo-application.js'
 import type {ArgoLab} from '../../lab/real/argo-lab.js'
-import {workloadsOfChart, type ChartValues} from '../../lab/real/chart.js'
-import {expectDecidedAfter, expectStillWaiting} from '../../lab/scenario/patience.js'
+import type {ChartValues} from '../../lab/real/chart.js'
+import {allReady, holdLastPod} from '../../lab/real/last-pod.js'
+import {expectDecidedAfter} from '../../lab/scenario/patience.js'
 import {perform, type Played, type Staging} from '../../lab/scenario/play.js'
 import {freshNames, type Script} from '../../lab/scenario/scenario.js'
 import {expectEnding, expectReported, showingLog, testRun} from '../../lab/scenario/verify.js'
@@ -61,22 +61,13 @@ export class Stage {
 
   /** One new pod is held back until all else has rolled out, and the action has to wait for it. */
   async expectFollowedTo(runningVersion: string, wait: Wait, begin?: Direction): Promise<Played> {
-    const {name, namespace, otherNamespace} = this.names
-    const {kubelet, backend} = this.lab
-    const workloads = workloadsOfChart(this.names)
-    const ready = workloads.map(({kind, metadata}) => expect.objectContaining({kind, ...metadata, ready: true}))
-    const letLastStart = kubelet.hold(otherNamespace)
+    const lastPod = holdLastPod(this.lab, this.names)
     let decidedAt = 0
-    const expected = {runningVersion, workloads: expect.arrayContaining(ready)}
+    const expected = {runningVersion, workloads: allReady(this.names)}
     const played = await this.expectEnding('rolled_out', expected, wait, async run => {
       await begin?.(run)
-      await run.untilLogged(`Deployment ${otherNamespace}/${name}-gateway: progressing`)
-      for (const {kind, metadata} of workloads.filter(each => each.metadata.namespace === namespace)) {
-        await backend.plane.kubectl('rollout', 'status', `${kind}/${metadata.name}`, '--namespace', namespace)
-      }
-      await expectStillWaiting(run, 'while the Deployment in the other namespace had no new pod running')
-      decidedAt = Date.now()
-      letLastStart()
+      await lastPod.untilSeen(run)
+      decidedAt = await lastPod.startLast(run)
     })
     expectDecidedAfter(decidedAt, played.result)
     return played

@@ -4,6 +4,7 @@ import {awaitRetry, stall} from '../../fixtures/helm-controller.js'
 import type {ActionRun} from '../../lab/action/runner.js'
 import {FluxRelease} from '../../lab/real/flux-release.js'
 import type {HelmLab} from '../../lab/real/helm-lab.js'
+import {allReady, holdLastPod} from '../../lab/real/last-pod.js'
 import {expectDecidedAfter, expectStillWaiting} from '../../lab/scenario/patience.js'
 import {perform} from '../../lab/scenario/play.js'
 import {freshNames} from '../../lab/scenario/scenario.js'
@@ -29,29 +30,21 @@ export function testUpgrades(lab: () => HelmLab): void {
 
   /** No new pod starts until the action has seen one of them waiting. */
   async function expectFollowedToSuccess(release: FluxRelease, options?: {waitSeconds: number}): Promise<void> {
-    const {name, namespace, otherNamespace} = release.names
-    const [letMostStart, letLastStart] = [namespace, otherNamespace].map(lab().kubelet.hold)
+    const letMostStart = lab().kubelet.hold(release.names.namespace)
+    const lastPod = holdLastPod(lab(), release.names)
     let decidedAt = 0
     const played = await follow(release, async run => {
       const watch = async () => {
-        await run.untilLogged(`Deployment ${otherNamespace}/${name}-gateway: progressing`)
+        await lastPod.untilSeen(run)
         letMostStart()
-        for (const {kind, metadata} of release.workloads().filter(each => each.metadata.namespace === namespace)) {
-          await lab().backend.plane.kubectl('rollout', 'status', `${kind}/${metadata.name}`, '--namespace', namespace)
-        }
-        await expectStillWaiting(run, 'while the Deployment in the other namespace had no new pod running')
-        decidedAt = Date.now()
-        letLastStart()
+        decidedAt = await lastPod.startLast(run)
       }
       await Promise.all([release.deploy(WANTED, options), watch()])
     })
     await showingLog(played.result, () => {
       expectDecidedAfter(decidedAt, played.result)
       expectReported(played, 'rolled_out')
-      const workloads = release
-        .workloads()
-        .map(({kind, metadata}) => expect.objectContaining({kind, ...metadata, ready: true}))
-      expectDeployment(played.result, {runningVersion: WANTED, workloads: expect.arrayContaining(workloads)})
+      expectDeployment(played.result, {runningVersion: WANTED, workloads: allReady(release.names)})
     })
   }
 
