@@ -267,6 +267,21 @@ describe('an Application for another cluster', () => {
     })
   })
 
+  test.each([
+    ['server', {server: 'https://edge.example.com'}, {server: 'https://core.example.com'}],
+    ['name', {server: null, name: 'edge'}, {name: 'core'}]
+  ])('is not green on the status of the cluster before, once its destination has a new %s', (_field, from, to) => {
+    const before = moved([synced], {spec: {destination: from}})
+    const waiting = new Waiting([before])
+    expect(waiting.see().verdict).toBe('rolled_out')
+    const redirected = after(before, edit({spec: {destination: to}}))
+    expect(waiting.see(redirected)).toMatchObject({
+      verdict: 'pending',
+      reason: expect.stringContaining('has not compared')
+    })
+    expect(waiting.see(after(redirected, synced)).verdict).toBe('rolled_out')
+  })
+
   test.each(['Progressing', 'Suspended', 'Missing', 'Degraded', 'Unknown'])('waits while it is %s', status => {
     expect(new Waiting([moved([synced, health(status)], REMOTE)]).see()).toMatchObject({
       verdict: 'pending',

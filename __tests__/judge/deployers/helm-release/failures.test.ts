@@ -123,6 +123,15 @@ describe("another version's failure", () => testCases([
   ['uninstalled, with the version still in the history', [oci('1.3.0'), overWanted(UNINSTALLS, failing('1.3.0'), marksOnlyNewest)], {...waits(/uninstalled/), runningVersion: ''}]
 ]))
 
+// Values behind `valuesFrom` change with no new generation, so only the history tells the two attempts apart.
+const mended = (...moves: Move[]) => release(ran(WANTED), failing(), stall(), attempt(WANTED), ...moves)
+
+// prettier-ignore
+describe('values that failed, and were mended outside the spec', () => testCases([
+  ["Ready, while the history and the inventory are still the failed attempt's", [oci(), mended(torn(helmSucceeds()))], waits(/not finished/)],
+  ['Ready, once they have caught up', [oci(), mended(flux.succeed())], GREEN]
+]))
+
 const tested = (spec: object, ...moves: Move[]) =>
   after(helmRelease({}, {spec}), attempt(WANTED), helmSucceeds(), ...moves)
 const TESTS = {test: {enable: true}}

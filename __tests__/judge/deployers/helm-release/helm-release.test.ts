@@ -2,11 +2,11 @@ import {describe, expect, test} from '@jest/globals'
 import {helmRelease as kind} from '../../../../src/judge/deployers/helm-release/helm-release.js'
 import {hex, PREVIOUS, WANTED} from '../../../fixtures/common.js'
 import {generatedHelmChart, helmChart, helmRelease, helmRepository} from '../../../fixtures/flux.js'
-import {attempt, beginRun, deployWithOldFlux, stall} from '../../../fixtures/helm-controller.js'
+import {attempt, beginRun, deployWithOldFlux, helmSucceeds, stall} from '../../../fixtures/helm-controller.js'
 import {after, editSpec, Story} from '../../../fixtures/story.js'
 import {deployment} from '../../../fixtures/workloads.js'
 import {clusterOf, fails, GREEN, greenBut, look, testCases, waits, type Asking} from '../outcome.js'
-import {CHANGED, digest, failing, oci, ran, release, revision, rolledBack, source, SUSPEND} from './parts.js'
+import {CHANGED, digest, failing, oci, ran, release, revision, rolledBack, source, SUSPEND, torn} from './parts.js'
 
 const found = (...names: string[]) => ({deployments: names.map(name => ({name}))})
 const installed = (object: any, chart: string) => new Story(object, {chart}).play(ran(WANTED)).at(-1)!
@@ -126,6 +126,7 @@ describe('contents', () => {
   // prettier-ignore
   testCases([
     ['waits for a workload in any namespace', [oci(), running, deployment({of: running, namespace: 'far', available: 0})], {verdict: 'pending', workloads: [{namespace: 'far', ready: false}]}],
+    ['waits for the inventory of new values, which comes one write after Ready', [oci(), after(running, editSpec({values: {a: 1}}), attempt(WANTED), torn(helmSucceeds()))], waits(/present spec/)],
     ["leaves out a namesake's workload", [oci(), running, namesake], {...GREEN, workloads: []}],
     ['warns of workloads on another cluster', [oci(), after(helmRelease({}, {spec: {kubeConfig: {secretRef: {name: 'edge'}}}}), ran(WANTED))], greenBut(/another cluster/)],
     ['is not green while being deleted', [oci(), {...running, metadata: {...running.metadata, deletionTimestamp: '2026-01-01T00:00:00Z'}}], {verdict: 'pending', message: 'is being deleted'}]

@@ -3,13 +3,14 @@ import {PREVIOUS, WANTED} from '../../../fixtures/common.js'
 import {digestOf, generatedHelmChart, helmChart, helmRelease, helmRepository} from '../../../fixtures/flux.js'
 import {attempt, deploy, failPrerequisite, helmSucceeds, stall} from '../../../fixtures/helm-controller.js'
 import {after, editSpec, Story, type Move} from '../../../fixtures/story.js'
-import {deployment} from '../../../fixtures/workloads.js'
+import {deployment, replicaSet} from '../../../fixtures/workloads.js'
 import {mergePatch} from '../../../lab/manifest.js'
 import {doesNotFollow, GREEN, greenBut, isSuspended, testCases, waits} from '../outcome.js'
 import {CHANGED, digest, failing, oci, patch, ran, release, revision, source, SUSPEND, torn} from './parts.js'
 
 const atPrevious = release(ran(PREVIOUS))
 const atWanted = release(ran(WANTED))
+const stuckAtNewer = deployment({of: atWanted, version: '1.3.0', available: 0, deadlineExceededFor: '1.3.0'})
 const tag = (name: string) => ({ref: {tag: name}})
 const range = (semver: string, semverFilter?: string) => ({ref: {semver, semverFilter}})
 
@@ -39,6 +40,7 @@ describe('newer versions', () => testCases([
   ['are refused by strict', [oci('1.3.0'), release(ran('1.3.0'))], {verdict: 'not_applicable'}, {strict: true}],
   ['are waited for when the range skips the version', [oci('1.3.0'), release(ran(PREVIOUS), attempt('1.3.0'))], waits(/upgrading to 1.3.0/)],
   ['need no wait while the version itself runs', [oci('1.3.0'), atWanted], GREEN],
+  ['do not fail the version with a workload that sticks on the way to them', [oci('1.3.0'), after(atWanted, attempt('1.3.0')), stuckAtNewer, replicaSet(stuckAtNewer)], waits(/upgrading to 1.3.0/)],
   ['do not count across majors', [oci('2.0.0'), release(ran('2.0.0'))], doesNotFollow(/moved past 1.2.0 to 2.0.0/)],
   ['of the next major end the version before Helm starts', [oci('2.0.0'), atWanted], doesNotFollow(/moved past/)],
   ['do not count for a prerelease', [oci(WANTED, range('>=1.0.0-0')), atWanted], doesNotFollow(/moved past/), {version: '1.2.0-rc.1'}],
@@ -96,6 +98,7 @@ describe('HelmCharts', () => testCases([
   ['the suffix of valuesFiles', [repository, chart('1.2.0+3'), templated('1.x', ran('1.2.0+3'))], GREEN],
   ['valuesFiles changed', [repository, chart('1.2.0+4'), templated('1.x', ran('1.2.0+3'))], waits(/another build/)],
   ['a run that saw the old HelmChart', [repository, chart(WANTED, '1.x'), templated('~1.2', ran(WANTED))], waits(/not been given the new spec/)],
+  ['a pin moved back as the next major turns Ready, ahead of the history', [repository, helmChart({version: WANTED}), ofChart('web', ran(WANTED), attempt('2.0.0'), torn(helmSucceeds()))], waits(/1.2.0 is fetched/)],
   ['no HelmChart yet', [repository, templated('1.x', failPrerequisite('SourceNotReady', 'not found'))], waits(/HelmChart apps\/apps-web does not exist yet \(SourceNotReady/)],
   ['no artifact yet', [repository, chart(null), templated('1.x')], waits(/has no artifact yet/)],
   ['an index that lacks the version, which heals', [repository, helmChart(notInIndex), ofChart('web', ran(PREVIOUS))], waits(/no such version/, /published/), {failFast: true}],

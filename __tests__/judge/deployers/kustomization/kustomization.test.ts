@@ -42,6 +42,12 @@ describe('a Kustomization whose source has the commit', () => {
       'not started'
     ],
     [
+      'has applied it, but then the commit before, which failed its health checks',
+      [apply(COMMIT, [web]), startRun(OLD), checkHealth([web]), failRun('HealthCheckFailed')],
+      'progressing',
+      'has not started on it'
+    ],
+    [
       'is in a run whose end was not seen',
       [apply(COMMIT, [web]), startRun(COMMIT)],
       'progressing',
