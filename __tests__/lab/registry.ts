@@ -23,14 +23,17 @@ export interface Registry {
 }
 
 /** With `token`, anybody may pull what is below `public/`; all else takes REGISTRY_USER. */
-export async function startRegistry(access: 'anonymous' | 'htpasswd' | 'token' = 'anonymous'): Promise<Registry> {
+export async function startRegistry(
+  access: 'anonymous' | 'htpasswd' | 'token' = 'anonymous',
+  port?: number
+): Promise<Registry> {
   const folder = scratchFolder('registry')
   const write = (name: string, content: string): string => {
     writeFileSync(join(folder, name), content)
     return join(folder, name)
   }
   const tokens = access === 'token' ? await startTokenService(REGISTRY_USER) : undefined
-  const host = `127.0.0.1:${(await freePorts(1))[0]}`
+  const host = `127.0.0.1:${port ?? (await freePorts(1))[0]}`
   const auth = {
     anonymous: undefined,
     htpasswd: {htpasswd: {realm: 'lab', path: write('htpasswd', HTPASSWD)}},

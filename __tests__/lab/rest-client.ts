@@ -1,4 +1,6 @@
-import {Agent, request} from 'node:https'
+import {once} from 'node:events'
+import {Agent, get, request} from 'node:https'
+import {createInterface} from 'node:readline'
 import {text} from 'node:stream/consumers'
 import {apiRoot, type Manifest} from './manifest.js'
 
@@ -25,7 +27,7 @@ export class RestClient {
 
   constructor(
     private readonly url: string,
-    ca: string,
+    private readonly ca: string,
     private readonly token: string
   ) {
     this.agent = new Agent({ca, keepAlive: true, maxSockets: 16})
@@ -65,6 +67,19 @@ export class RestClient {
     const path = await this.collection(apiVersion, kind, namespace)
     const {items} = await this.request('GET', `${path}?${new URLSearchParams({labelSelector})}`)
     return items.map((item: Manifest) => ({...item, apiVersion, kind}))
+  }
+
+  /** Tells of each change after that version, for a day. It rejects when the watch ends, however that comes about. */
+  async watch(path: string, resourceVersion: string, hear: (type: string, object: Manifest) => void): Promise<never> {
+    const query = new URLSearchParams({watch: 'true', resourceVersion, timeoutSeconds: '86400'})
+    const options = {ca: this.ca, agent: false, headers: {authorization: `Bearer ${this.token}`}}
+    const [response] = await once(get(`${this.url}${path}?${query}`, options), 'response')
+    for await (const line of createInterface({input: response})) {
+      const {type, object} = JSON.parse(line)
+      if (!['ADDED', 'MODIFIED', 'DELETED'].includes(type)) throw new Error(`The watch of ${path} said ${line}`)
+      hear(type, object)
+    }
+    throw new Error(`The watch of ${path} ended`)
   }
 
   /** Undefined when there is no such object. */

@@ -23,6 +23,8 @@ const PACKAGES: Record<string, string> = {
   helm: 'kubernetes-helm',
   'kube-apiserver': 'kubernetes-server',
   'kube-controller-manager': 'kubernetes-server',
+  'kube-scheduler': 'kubernetes-server',
+  kubelet: 'kubernetes-node',
   kubectl: 'kubernetes-client',
   [NODE_24]: 'nodejs=24',
   openssl: 'openssl',

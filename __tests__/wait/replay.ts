@@ -1,24 +1,15 @@
 // Plays one timeline in-process, in weather that a seed decides.
 import {jest} from '@jest/globals'
-import {createHash} from 'node:crypto'
 import {parseDuration} from '../../src/inputs/duration.js'
 import {passes} from '../../src/model/verdict.js'
-import {json} from '../lab/embedded/replies.js'
-import {statusObject} from '../lab/fault-proxy-faults.js'
 import {customKindsOf, isAskedToReconcile, type Cue, type Scenario, type Script} from '../lab/scenario/scenario.js'
-import type {Cut, Weather} from './network.js'
 import {NAMES, Rig} from './rig.js'
+import {LONGEST_BACKOFF_MS, randomFrom, storm, type Random} from './storm.js'
 
 const START = Date.UTC(2026, 0, 1)
 const HOLD_MS = 150
-// With so few faults to a stream, the client backs off for no longer than this.
-const MOST_FAULTS = 3
-const LONGEST_BACKOFF_MS = 1_100
 // A script's own limits leave time for its steps on loopback, not in a storm.
 const STRETCH = 20
-const CUTS: Cut[] = ['reset', 'cut', 'drop', 'gone-event']
-
-type Random = () => number
 
 export class Timeline {
   private readonly script: Script
@@ -77,34 +68,4 @@ function stretched(inputs: Record<string, string>): Record<string, string> {
 function isMet(cue: Cue, {api, network, clock}: Rig): boolean {
   if ('reconciled' in cue) return isAskedToReconcile(api.store.find(cue.reconciled), cue.annotation)
   return network.sent.length > 0 && network.inFlight === 0 && clock.now() - network.lastFaultAt > LONGEST_BACKOFF_MS
-}
-
-function storm(rig: Rig, random: Random): Weather {
-  const pick = <T>(...choices: T[]): T => choices[Math.floor(random() * choices.length)]
-  const latencyMs = pick(0, 5, 50, 200)
-  const faultRate = pick(0, 0.1, 0.3, 0.8)
-  const faults = new Map<string, number>()
-  const strikes = (key: string, rate: number, most = MOST_FAULTS) => {
-    const count = faults.get(key) ?? 0
-    return count < most && random() < rate && Boolean(faults.set(key, count + 1))
-  }
-  return ({verb, plural}) => {
-    const trip = {upMs: random() * latencyMs, downMs: random() * latencyMs}
-    if (verb === 'watch') {
-      const lagMs = pick(0, 20, 300, 3_000)
-      const cut = strikes(plural, faultRate) ? {afterMs: random() * 4_000, how: pick(...CUTS)} : undefined
-      return {...trip, cut, lagMs: () => random() * lagMs}
-    }
-    // An outage at the deadline has a verdict of its own, but one lost request has not. Nor is a write sent twice.
-    const late = rig.clock.now() >= rig.deadline
-    if (verb === 'patch' || !strikes(late ? 'late' : plural, faultRate / 4, late ? 1 : MOST_FAULTS)) return trip
-    const status = pick(410, 500, 503)
-    return {...trip, instead: random() < 0.5 ? 'reset' : json(statusObject(status, 'Trouble', 'trouble'), status)}
-  }
-}
-
-/** A linear congruential generator, with the seed scattered first so that neighbours have nothing in common. */
-function randomFrom(seed: number): Random {
-  let state = createHash('sha256').update(String(seed)).digest().readUInt32BE()
-  return () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32
 }

@@ -74,8 +74,9 @@ export class Rig {
   }
 
   /** Moves time until the wait is over. Throws if it leaves a timer or a watch behind. */
-  async end() {
+  async end(cancelOwnTimers = () => {}) {
     await this.clock.run(this.finished)
+    cancelOwnTimers()
     await this.clock.advance(0)
     const left = this.clock.pending + this.api.watches.count + this.far.api.watches.count
     if (left > 0) throw new Error(`${left} timers or watches outlive the wait`)

@@ -30,6 +30,7 @@ export async function startArgoCd(plane: ControlPlane): Promise<ArgoCd> {
     PATH: [dirname(tool('helm')), plane.env.PATH].join(delimiter),
     HOME: home,
     TMPDIR: home,
+    ARGOCD_ASK_PASS_SOCK: join(home, 'ask-pass.sock'),
     ARGOCD_GPG_ENABLED: 'false',
     // Makes the kubeconfig's cluster the one that Applications call `kubernetes.default.svc`.
     ARGOCD_FAKE_IN_CLUSTER: 'true'

@@ -12,6 +12,8 @@ export interface ChartRepository {
   urlOf(chart: string): string
   /** Returns the path of the package. */
   publish(names: Names, version: string, values?: ChartValues): Promise<string>
+  /** The same for the chart in that folder. */
+  publishFolder(source: string, name: string, version: string): Promise<string>
   stop(): Promise<void>
 }
 
@@ -19,16 +21,18 @@ export async function startChartRepository(root: string): Promise<ChartRepositor
   const files = new Map<string | undefined, Buffer>()
   const server = await serve(({url}) => (files.has(url) ? {body: files.get(url)} : {status: 404}))
   const helm = (...args: string[]) => runProcess(tool('helm'), args, {env: {HOME: root}})
+  async function publishFolder(source: string, name: string, version: string): Promise<string> {
+    const [folder, archive] = [join(root, name), `${name}-${version}.tgz`]
+    await helm('package', source, '--destination', folder)
+    await helm('repo', 'index', folder)
+    for (const file of [archive, 'index.yaml']) files.set(`/${name}/${file}`, readFileSync(join(folder, file)))
+    return join(folder, archive)
+  }
   return {
     urlOf: chart => `${server.url}/${chart}`,
     stop: server.stop,
-    async publish(names, version, values) {
-      const {name} = names
-      const [folder, archive] = [join(root, name), `${name}-${version}.tgz`]
-      await helm('package', writeChart(join(root, `${name}-source`), names, version, values), '--destination', folder)
-      await helm('repo', 'index', folder)
-      for (const file of [archive, 'index.yaml']) files.set(`/${name}/${file}`, readFileSync(join(folder, file)))
-      return join(folder, archive)
-    }
+    publishFolder,
+    publish: (names, version, values) =>
+      publishFolder(writeChart(join(root, `${names.name}-source`), names, version, values), names.name, version)
   }
 }

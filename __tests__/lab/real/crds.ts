@@ -1,4 +1,4 @@
-import {existsSync, readdirSync, readFileSync} from 'node:fs'
+import {existsSync, readdirSync, readFileSync, statSync} from 'node:fs'
 import {join} from 'node:path'
 import {apiVersionOf, type ServedKind} from '../kinds.js'
 import type {Manifest} from '../manifest.js'
@@ -22,6 +22,25 @@ export async function installCrds(api: RestClient, kinds: readonly ServedKind[])
     if (real) await api.request('POST', CRDS, real, {'content-type': 'application/yaml'})
     else await api.create(schemaless(kind))
   }
+  await untilServed(api, kinds)
+}
+
+/** Installs every CRD in these files and folders, and returns the namespaced kinds among them. */
+export async function installCrdFiles(api: RestClient, paths: readonly string[]): Promise<ServedKind[]> {
+  const documents = paths.flatMap(yamlAt).flatMap(text => text.split(/^---$/m))
+  const kinds: ServedKind[] = []
+  for (const document of documents.filter(text => /^kind: CustomResourceDefinition$/m.test(text))) {
+    const {spec} = await api.request('POST', CRDS, document, {'content-type': 'application/yaml'})
+    const served = spec.versions.filter((each: any) => each.served).sort((a: any, b: any) => b.storage - a.storage)
+    const {kind, plural} = spec.names
+    const versions = served.map((each: any) => each.name)
+    if (spec.scope === 'Namespaced') kinds.push({kind, group: spec.group, plural, versions})
+  }
+  await untilServed(api, kinds)
+  return kinds
+}
+
+async function untilServed(api: RestClient, kinds: readonly ServedKind[]): Promise<void> {
   for (const kind of kinds) await until(`${kind.kind} to be served`, () => isServed(api, kind), {pollMs: 100})
 }
 
@@ -30,9 +49,13 @@ function fluxManifests(): Promise<string> {
 }
 
 export function upstreamManifests(): string[] {
-  if (!existsSync(UPSTREAM_FOLDER)) return []
-  const files = readdirSync(UPSTREAM_FOLDER).filter(file => file.endsWith('.yaml'))
-  return files.map(file => readFileSync(join(UPSTREAM_FOLDER, file), 'utf8'))
+  return existsSync(UPSTREAM_FOLDER) ? yamlAt(UPSTREAM_FOLDER) : []
+}
+
+function yamlAt(path: string): string[] {
+  if (!statSync(path).isDirectory()) return [readFileSync(path, 'utf8')]
+  const files = readdirSync(path).filter(file => file.endsWith('.yaml'))
+  return files.map(file => readFileSync(join(path, file), 'utf8'))
 }
 
 function defines(document: string, {group, plural, versions}: ServedKind): boolean {

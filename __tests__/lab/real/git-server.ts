@@ -10,7 +10,9 @@ export interface GitRepository {
   /** Its working tree, on the branch `main`. */
   folder: string
   /** Commits all that is in the working tree, and returns the commit. */
-  commit(): Promise<string>
+  commit(message?: string): Promise<string>
+  /** Runs Git in the working tree, and returns what it printed. */
+  git(...args: string[]): Promise<string>
 }
 
 export interface GitServer {
@@ -29,31 +31,23 @@ export async function startGitServer(root: string): Promise<GitServer> {
   await until('the Git daemon to listen', () => daemon.hasEnded() || daemon.output().includes('Ready to rumble'))
   if (daemon.hasEnded()) throw new Error(`The Git daemon did not start: ${daemon.output()}`)
 
+  return {stop: daemon.kill, create: path => createRepository(join(root, path), `git://127.0.0.1:${port}/${path}`)}
+}
+
+export async function createRepository(folder: string, url: string): Promise<GitRepository> {
+  mkdirSync(folder, {recursive: true})
+  const identity = ['-c', 'user.name=lab', '-c', 'user.email=lab@example.com']
+  const options = {env: {PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1'}, cwd: folder}
+  const git = async (...args: string[]) => (await runProcess(tool('git'), [...identity, ...args], options)).trim()
+  await git('init', '--initial-branch=main')
   return {
-    stop: daemon.kill,
-    async create(path) {
-      const folder = join(root, path)
-      mkdirSync(folder, {recursive: true})
-      const git = (...args: string[]) => runProcess(tool('git'), args, {env, cwd: folder})
-      await git('init', '--initial-branch=main')
-      return {
-        url: `git://127.0.0.1:${port}/${path}`,
-        folder,
-        async commit() {
-          await git('add', '--all')
-          await git(
-            '-c',
-            'user.name=lab',
-            '-c',
-            'user.email=lab@example.com',
-            'commit',
-            '--allow-empty',
-            '-m',
-            'Change'
-          )
-          return (await git('rev-parse', 'HEAD')).trim()
-        }
-      }
+    url,
+    folder,
+    git,
+    async commit(message = 'Change') {
+      await git('add', '--all')
+      await git('commit', '--allow-empty', '--message', message)
+      return git('rev-parse', 'HEAD')
     }
   }
 }

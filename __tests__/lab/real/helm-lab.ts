@@ -10,10 +10,10 @@ export interface HelmLab {
 }
 
 /** A control plane on which real Helm and the real workload controllers can complete a rollout. */
-export async function startHelmLab({crds = fluxKinds(), startupMs = 0} = {}): Promise<HelmLab> {
+export async function startHelmLab({crds = fluxKinds()} = {}): Promise<HelmLab> {
   const plane = await startControlPlane({controllerManager: true, crds})
   try {
-    const kubelet = await startKubelet(plane.api, {startupMs})
+    const kubelet = await startKubelet(plane.api)
     return {backend: new RealBackend(plane), kubelet, stop: () => kubelet.stop().finally(plane.stop)}
   } catch (error) {
     await plane.stop()

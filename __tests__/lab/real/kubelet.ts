@@ -16,23 +16,20 @@ export interface Kubelet {
   stop(): Promise<void>
 }
 
-/** `startupMs` is how long each pod takes to start. */
-export async function startKubelet(api: RestClient, {startupMs = 0} = {}): Promise<Kubelet> {
+export async function startKubelet(api: RestClient): Promise<Kubelet> {
   // DaemonSets need a node to want a pod on.
   await api.create({apiVersion: 'v1', kind: 'Node', metadata: {name: 'node-1'}})
   const held = new Set<string | undefined>()
-  const pods = new Map<string, {since: number; state?: PodState}>()
+  const pods = new Map<string, PodState>()
   let isStopped = false
 
   async function tend(pod: Manifest): Promise<void> {
     const {uid, namespace, annotations} = pod.metadata
-    const known = pods.get(uid) ?? {since: Date.now()}
-    pods.set(uid, known)
-    const hasStarted = known.state && known.state !== 'creating'
-    const mayStart = !held.has(namespace) && Date.now() - known.since >= startupMs
-    const state = hasStarted || mayStart ? (annotations?.[STATE_ANNOTATION] ?? 'ready') : 'creating'
-    if (state === known.state) return
-    known.state = state
+    const known = pods.get(uid)
+    const mayRun = (known && known !== 'creating') || !held.has(namespace)
+    const state = mayRun ? (annotations?.[STATE_ANNOTATION] ?? 'ready') : 'creating'
+    if (state === known) return
+    pods.set(uid, state)
     try {
       await api.putStatus({...pod, status: podStatus(pod.spec, {state})})
     } catch (error) {

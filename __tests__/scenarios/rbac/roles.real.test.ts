@@ -9,6 +9,7 @@ import {describeWithTools} from '../../lab/describe-with-tools.js'
 import {ALL_CUSTOM_KINDS} from '../../lab/kinds.js'
 import {REPOSITORY_ROOT} from '../../lab/paths.js'
 import {runProcess} from '../../lab/processes.js'
+import {Account} from '../../lab/real/account.js'
 import {
   CONTROL_PLANE_TOOLS,
   START_TIMEOUT_MS,
@@ -19,6 +20,7 @@ import type {Played} from '../../lab/scenario/play.js'
 import {RealBackend} from '../../lab/scenario/real-backend.js'
 import type {Scenario} from '../../lab/scenario/scenario.js'
 import {testRun, verify} from '../../lab/scenario/verify.js'
+import {shipped} from '../../lab/shipped-roles.js'
 import {tool} from '../../lab/tools.js'
 import {ARGO_ROLLOUTS} from '../cases/argo-rollouts.js'
 import {failedHook, POD_TROUBLES} from '../cases/diagnosis.js'
@@ -26,7 +28,6 @@ import {FLAGGER} from '../cases/flagger.js'
 import {scenarioTitled} from '../cases/index.js'
 import {metaChart} from '../cases/release-contents.js'
 import {POD_LOG, verifyPodLog} from '../stories/pod-log.js'
-import {Account, shipped} from './account.js'
 
 const READING = [
   metaChart,

@@ -2,20 +2,15 @@ import {execFileSync} from 'node:child_process'
 import {readdirSync, readFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {expect, test} from '@jest/globals'
-import {load} from 'js-yaml'
 import {resourceName, type Resource} from '../../../src/model/kubernetes.js'
 import {Waiting} from '../../judge/waiting.js'
 import {REPOSITORY_ROOT} from '../../lab/paths.js'
 import {freshNames} from '../../lab/scenario/scenario.js'
+import {shippedRules} from '../../lab/shipped-roles.js'
 import {SCENARIOS} from '../cases/index.js'
 
 function allowedBy(file: string, verb?: string): string[] {
-  const {rules} = load(readFileSync(join(REPOSITORY_ROOT, 'rbac', `${file}.yaml`), 'utf8')) as {
-    rules: {apiGroups: string[]; resources: string[]; verbs: string[]}[]
-  }
-  return rules
-    .filter(({verbs}) => !verb || verbs.includes(verb))
-    .flatMap(({apiGroups: [group], resources}) => resources.map(plural => resourceName({group, plural})))
+  return shippedRules(file).flatMap(({verbs, resources}) => (!verb || verbs.includes(verb) ? resources : []))
 }
 
 function lacking(resources: Iterable<Resource>, file: string, verb: string): string[] {

@@ -1,14 +1,17 @@
-import {join} from 'node:path'
-import {kubeconfigText} from '../../lab/kubeconfig.js'
-import {REPOSITORY_ROOT} from '../../lab/paths.js'
-import type {ControlPlane} from '../../lab/real/control-plane.js'
-import {RestClient} from '../../lab/rest-client.js'
-import {RealBackend} from '../../lab/scenario/real-backend.js'
+import {kubeconfigText} from '../kubeconfig.js'
+import {RestClient} from '../rest-client.js'
+import {RealBackend} from '../scenario/real-backend.js'
+import {shipped} from '../shipped-roles.js'
+import type {ControlPlane} from './control-plane.js'
 
 /** The namespace that docs/permissions.md gives the ServiceAccount. */
 const HOME = 'rollout-wait'
 
-export const shipped = (name: string) => join(REPOSITORY_ROOT, 'rbac', `${name}.yaml`)
+/** The ClusterRoles, bound to nobody yet, and the namespace for accounts. */
+export async function installShippedRoles(plane: ControlPlane): Promise<void> {
+  await plane.kubectl('create', 'namespace', HOME)
+  for (const role of ['cluster-role', 'reconcile']) await plane.kubectl('apply', '-f', shipped(role))
+}
 
 /** Gives the action a ServiceAccount's token. With `namespaced`, the Role is bound in each namespace that is added. */
 export class Account extends RealBackend {
