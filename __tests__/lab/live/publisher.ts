@@ -1,0 +1,103 @@
+// What a scenario's team ships: charts, commits and OCI artifacts, each by the real tool.
+import {dump} from 'js-yaml'
+import {createHash} from 'node:crypto'
+import {mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
+import {dirname, join} from 'node:path'
+import type {GitHubState} from '../github-state.js'
+import {scratchFolder} from '../paths.js'
+import {runProcess} from '../processes.js'
+import {createRepository, type GitRepository} from '../real/git-server.js'
+import type {Commit, Publication} from '../recording/recording.js'
+import {tool} from '../tools.js'
+import {GIT_HOST} from './isolation.js'
+import type {LiveLab} from './lab.js'
+
+/** By path: text, an object, or several YAML documents. */
+export type Files = Record<string, string | object | object[]>
+
+export class Publisher {
+  readonly published: Publication[] = []
+  readonly commits: Commit[] = []
+  readonly gitUrl: string
+  /** Where charts and artifacts are pushed. */
+  readonly ociUrl: string
+  private repository: GitRepository | undefined
+
+  constructor(
+    private readonly lab: LiveLab,
+    private readonly name: string,
+    private readonly github: GitHubState
+  ) {
+    this.gitUrl = `http://${GIT_HOST}/${github.repository}`
+    this.ociUrl = `oci://${lab.registry.host}/charts`
+  }
+
+  helmUrlOf(chart: string): string {
+    return this.lab.charts.urlOf(chart)
+  }
+
+  /** `helm push`, or an upload to the Helm repository. */
+  async chart(to: 'registry' | 'helm-repository', files: Files): Promise<void> {
+    const {name, version} = files['Chart.yaml'] as {name: string; version: string}
+    const source = write(scratchFolder('chart'), files)
+    if (to === 'registry') {
+      await runProcess(tool('helm'), ['package', source], {cwd: source, env: {HOME: source}})
+      const digest = await this.lab.registry.pushPackage(join(source, `${name}-${version}.tgz`))
+      this.note(`${this.ociUrl}/${name}:${version}`, digest)
+    } else {
+      const archive = readFileSync(await this.lab.charts.publishFolder(source, name, version))
+      const digest = `sha256:${createHash('sha256').update(archive).digest('hex')}`
+      this.note(`${this.helmUrlOf(name)}/${name}-${version}.tgz`, digest)
+    }
+    rmSync(source, {recursive: true})
+  }
+
+  /** Writes the files on `main`, and returns the commit. */
+  async commit(message: string, files: Files): Promise<string> {
+    this.repository ??= await createRepository(join(this.lab.gitRoot, this.github.repository), this.gitUrl)
+    write(this.repository.folder, files)
+    const at = Date.now()
+    await this.repository.commit(message)
+    return this.noteHead(at)
+  }
+
+  async revert(sha: string): Promise<string> {
+    const at = Date.now()
+    await this.repository!.git('revert', '--no-edit', sha)
+    return this.noteHead(at)
+  }
+
+  /** `flux push artifact` of the working tree, as a workflow does for each commit. */
+  async artifact(): Promise<void> {
+    const reference = `${this.ociUrl}/${this.name}:latest`
+    const origin = [
+      `--source=https://${GIT_HOST}/${this.github.repository}`,
+      `--revision=main@sha1:${this.commits.at(-1)!.sha}`
+    ]
+    const flags = [`--path=${this.repository!.folder}`, ...origin, '--insecure-registry', '--output=json']
+    const output = await runProcess(tool('flux'), ['push', 'artifact', reference, ...flags], {env: this.lab.plane.env})
+    this.note(reference, JSON.parse(output).digest)
+  }
+
+  private note(reference: string, digest: string): void {
+    this.published.push({at: Date.now(), reference, digest})
+  }
+
+  private async noteHead(at: number): Promise<string> {
+    const shown = await this.repository!.git('show', '--name-only', '--format=%H %P%x00%B%x00')
+    const [hashes, message, files] = shown.split('\0').map(part => part.trim())
+    const [sha, ...parents] = hashes.split(' ')
+    this.commits.push({at, sha, parents, message, files: files.split('\n')})
+    this.github.branches.set('main', this.github.addCommit(sha, parents))
+    return sha
+  }
+}
+
+function write(folder: string, files: Files): string {
+  const yaml = (document: object) => dump(JSON.parse(JSON.stringify(document)), {lineWidth: -1})
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), {recursive: true})
+    writeFileSync(join(folder, path), typeof content === 'string' ? content : [content].flat().map(yaml).join('---\n'))
+  }
+  return folder
+}

@@ -1,0 +1,87 @@
+// Holds one wait, live or replayed, against the truth of its scenario.
+import {parseDuration} from '../../../src/inputs/duration.js'
+import {passes, type Verdict} from '../../../src/model/verdict.js'
+import type {Progress} from '../../../src/wait/progress.js'
+import {ACTION} from '../action/metadata.js'
+import type {Recording} from './recording.js'
+
+/** A wrong verdict, a right one before it was true, or a right one that only the deadline brought. */
+export type Fault = Verdict | 'early green' | 'early red' | 'late'
+
+interface Patterns {
+  says?: RegExp[]
+  neverSays?: RegExp[]
+}
+
+/** Of the last report of a wait that sees it all. A report is matched as lines of `field: value`. */
+export interface Claims extends Patterns {
+  /** The same of all the reports before that. */
+  meanwhile?: Patterns
+}
+
+export interface Expectation extends Claims {
+  /** The right verdict, or each that is right. */
+  verdict: Verdict | Verdict[]
+  /** An expected failure: the faults that it may give today. One has to show, so that the mark goes with them. */
+  wrongVerdict?: {gives: Fault[]; rule: Rule}
+  /** An expected failure: right claims that do not hold today, and what happens instead. */
+  wrongReport?: Claims & {today: string}
+}
+
+/** The rules of evidence, by which a verdict is right. See docs/lab.md. */
+export const RULES = {
+  1: 'what was seen unfinished has to be seen finished',
+  2: "a deployer's yes needs its workloads' agreement",
+  3: "a deployer's no stands",
+  4: 'a change is traced to the end',
+  5: 'rolled out means serving',
+  none: 'no rule of evidence covers it'
+}
+
+export type Rule = keyof typeof RULES
+
+/** Times are those of the recording. */
+export interface Wait {
+  startedAt: number
+  endedAt: number
+  verdict: Verdict
+  reason: string
+  report: string
+  meanwhile: string
+}
+
+export function faultOf(wait: Wait, {verdict}: Expectation, {truth, inputs}: Recording): Fault | undefined {
+  const right = [verdict].flat()
+  if (!right.includes(wait.verdict)) return wait.verdict
+  if (wait.endedAt < truth.at) return passes(wait.verdict) ? 'early green' : 'early red'
+  const timeoutMs = parseDuration(inputs.timeout ?? ACTION.inputs.timeout.default!)
+  // A later start may lack the repeated failures that follow the recording's end.
+  const hadItsChance = truth.outcome === 'ran' || wait.startedAt === 0
+  return hadItsChance && !right.includes('timeout') && wait.endedAt - wait.startedAt >= timeoutMs ? 'late' : undefined
+}
+
+export function flawsOf({report, meanwhile}: Wait, claims: Claims = {}): string[] {
+  const unmet = (text: string, {says = [], neverSays = []}: Patterns = {}) => [
+    ...says.filter(pattern => !pattern.test(text)).map(pattern => `does not say ${pattern}`),
+    ...neverSays.filter(pattern => pattern.test(text)).map(pattern => `says ${pattern}`)
+  ]
+  return [...unmet(report, claims), ...unmet(meanwhile, claims.meanwhile).map(flaw => `meanwhile ${flaw}`)]
+}
+
+/** From the truth, or from the start if that came later, to the verdict. */
+export function needlessMs({startedAt, endedAt}: Pick<Wait, 'startedAt' | 'endedAt'>, {truth}: Recording): number {
+  return endedAt - Math.max(startedAt, truth.at)
+}
+
+export function reportOf({
+  reason,
+  warnings,
+  deployments
+}: Pick<Progress, 'reason' | 'warnings' | 'deployments'>): string {
+  const lines = (field: string, value: unknown): string[] => {
+    if (Array.isArray(value)) return value.flatMap(item => lines(field, item))
+    if (typeof value === 'object') return Object.entries(value ?? {}).flatMap(entry => lines(...entry))
+    return value === '' || value === undefined ? [] : [`${field}: ${value}`]
+  }
+  return lines('', {reason, warnings, deployments}).join('\n')
+}

@@ -1,0 +1,223 @@
+// The ways in which a pod fails under a real kubelet. Helm does not wait, so only the wait looks at them.
+import {imageOf} from '../../lab/live/images.js'
+import {failed, held, type LiveScenario} from '../../lab/live/scenario.js'
+import type {Stage} from '../../lab/live/stage.js'
+import {HELM, NO_WAIT, Release, waitForChart} from './flux.js'
+import {container, job, READY_PROBE, SHORT_DEADLINE, webChart, type Build} from './manifests.js'
+
+type Trouble = Omit<LiveScenario, 'needs' | 'play' | 'verdict'> &
+  Partial<Pick<LiveScenario, 'verdict'>> & {
+    /** Of the Deployment, or of a Job that comes beside it. */
+    build?: Build
+    job?: Build
+    inputs?: Record<string, string>
+    truth(s: Stage): ReturnType<LiveScenario['play']>
+  }
+
+const ONE_POD = {replicas: 1, ...SHORT_DEADLINE}
+const FAILING_PROBE = {exec: {command: ['false']}, periodSeconds: 2, failureThreshold: 2}
+
+const crashes = (s: Stage) => failed(s.facts.container('crashed', '1.2.0'))
+const neverServes = (s: Stage) => failed(s.facts.neverServing('1.2.0'), s.facts.helm('pending-upgrade', '1.2.0'))
+/** Such a pod is ready while it is up. After the fourth time it rests for 40 seconds, and the recording ends so. */
+async function crashesWithNoProbe(s: Stage) {
+  await s.facts.container('crashed', '1.2.0', 4)
+  return crashes(s)
+}
+
+const missing = (reference: string): Build => ({container: {envFrom: [{[reference]: {name: 'settings'}}]}})
+const withInit = (run: string): Build => ({pod: {initContainers: [container('1.2.0', {run}, 'prepare')]}})
+
+const TROUBLES: Trouble[] = [
+  {
+    id: 'crash-loop',
+    title: 'a container crashes before its probe passes',
+    build: {run: 'crash 2'},
+    says: [/ProgressDeadlineExceeded/, /CrashLoopBackOff/, /exited with code 1\b/],
+    truth: crashes
+  },
+  {
+    id: 'crash-loop-no-probe',
+    title: 'a container without a probe crashes after three seconds',
+    build: {run: 'crash 3', container: {readinessProbe: null}},
+    inputs: {timeout: '50s'},
+    verdict: ['rollout_failed', 'timeout'],
+    wrongVerdict: {gives: ['rolled_out'], rule: 5},
+    truth: crashesWithNoProbe
+  },
+  {
+    id: 'crash-at-once',
+    title: 'a container crashes as it starts',
+    build: {run: 'crash'},
+    says: [/CrashLoopBackOff/, /exited with code 1\b/],
+    truth: crashes
+  },
+  {
+    id: 'exit-zero',
+    title: 'a server exits with code 0',
+    build: {run: 'quit'},
+    says: [/exited with code 0/],
+    truth: crashes
+  },
+  {
+    id: 'out-of-memory',
+    title: 'a container outgrows its memory limit',
+    build: {run: 'leak', container: {resources: {limits: {memory: '24Mi'}}}},
+    says: [/OOMKilled/],
+    truth: neverServes
+  },
+  {
+    id: 'bad-tag',
+    title: "an image's tag does not exist",
+    build: {container: {image: imageOf('missing')}},
+    says: [/ImagePullBackOff/, /not found/],
+    truth: neverServes
+  },
+  {
+    id: 'invalid-image-name',
+    title: "an image's name is no name",
+    build: {container: {image: 'Example/App::1.2.0'}},
+    says: [/InvalidImageName/],
+    truth: neverServes
+  },
+  {
+    id: 'readiness-probe',
+    title: 'a readiness probe never passes',
+    build: {run: 'hang'},
+    says: [/readiness probe/i],
+    truth: neverServes
+  },
+  {
+    id: 'init-fails',
+    title: 'an init container fails',
+    build: withInit('crash'),
+    says: [/init container prepare/],
+    truth: crashes
+  },
+  {
+    id: 'init-hangs',
+    title: 'an init container hangs',
+    build: withInit('hang'),
+    wrongReport: {says: [/prepare/], today: 'It does not name the container.'},
+    truth: neverServes
+  },
+  {
+    id: 'missing-secret',
+    title: 'a Secret is missing',
+    build: missing('secretRef'),
+    says: [/secret "settings" not found/],
+    truth: neverServes
+  },
+  {
+    id: 'missing-config-map',
+    title: 'a ConfigMap is missing',
+    build: missing('configMapRef'),
+    says: [/configmap "settings" not found/],
+    truth: neverServes
+  },
+  {
+    id: 'missing-secret-fail-fast',
+    title: 'a Secret is missing, with fail-fast',
+    build: {...missing('secretRef'), spec: {progressDeadlineSeconds: 600}},
+    inputs: {'fail-fast': 'true', timeout: '90s'},
+    says: [/secret "settings" not found/],
+    wrongVerdict: {gives: ['timeout'], rule: 'none'},
+    truth: neverServes
+  },
+  {
+    id: 'too-little-cpu',
+    title: 'no node has the CPU that a pod asks for',
+    build: {container: {resources: {requests: {cpu: '500'}}}},
+    says: [/Insufficient cpu/],
+    truth: neverServes
+  },
+  {
+    id: 'missing-claim',
+    title: 'a PersistentVolumeClaim is missing',
+    build: {pod: {volumes: [{name: 'data', persistentVolumeClaim: {claimName: 'data'}}]}},
+    says: [/persistentvolumeclaim "data" not found/],
+    wrongReport: {neverSays: [/make room/i], today: 'It advises making room on the nodes.'},
+    truth: neverServes
+  },
+  {
+    id: 'run-as-non-root',
+    title: 'an image that runs as root meets runAsNonRoot',
+    build: {container: {securityContext: {runAsNonRoot: true}}},
+    says: [/runAsNonRoot/],
+    wrongReport: {neverSays: [/create what/i], today: 'It advises creating what the container refers to.'},
+    truth: neverServes
+  },
+  {
+    id: 'missing-executable',
+    title: "a container's command is not in its image",
+    build: {container: {command: ['server']}},
+    wrongReport: {says: [/executable file not found/], today: "It gives code 128 without the runtime's message."},
+    truth: neverServes
+  },
+  {
+    id: 'post-start-hook',
+    title: 'a postStart hook fails',
+    build: {run: 'hang', container: {lifecycle: {postStart: {exec: {command: ['false']}}}}},
+    wrongReport: {says: [/postStart/i], today: 'It speaks of a crash, not of the hook.'},
+    truth: neverServes
+  },
+  {
+    id: 'liveness-probe',
+    title: 'a liveness probe kills a container that is slow to start',
+    build: {run: 'serve 60', container: {livenessProbe: {...READY_PROBE, failureThreshold: 2}}},
+    wrongReport: {says: [/^reason: .*liveness probe/im], today: 'Its reason is a crash with code 0, not the probe.'},
+    truth: neverServes
+  },
+  {
+    id: 'startup-probe',
+    title: 'a startup probe kills a container',
+    build: {run: 'hang', container: {startupProbe: FAILING_PROBE}},
+    wrongReport: {says: [/^reason: .*startup probe/im], today: 'Its reason is a crash with code 0, not the probe.'},
+    truth: neverServes
+  },
+  {
+    id: 'job-never',
+    title: 'a Job that does not restart fails',
+    job: {run: 'crash 1'},
+    says: [/exited with code 1\b/],
+    truth: crashes
+  },
+  {
+    id: 'job-on-failure',
+    title: 'a Job that restarts in place reaches its limit, and its pod is deleted',
+    job: {run: 'crash 1', pod: {restartPolicy: 'OnFailure'}, spec: {backoffLimit: 2}},
+    wrongReport: {says: [/exited with code 1\b/], today: 'It forgets the crash once the pod is gone.'},
+    truth: crashes
+  },
+  {
+    id: 'job-deadline',
+    title: 'a Job whose image is missing passes its deadline, and its pod is deleted',
+    job: {container: {image: imageOf('missing')}, spec: {activeDeadlineSeconds: 20}},
+    wrongReport: {says: [/ImagePullBackOff/], today: 'It forgets the image once the pod is gone.'},
+    truth: s => failed(s.facts.helm('pending-upgrade', '1.2.0'))
+  },
+  {
+    id: 'job-sidecar',
+    title: 'a Job has done its work, but its sidecar holds it open',
+    job: {pod: {containers: [container('1.2.0', {run: 'work'}), container('1.2.0', {run: 'hang'}, 'proxy')]}},
+    inputs: {timeout: '30s'},
+    verdict: 'timeout',
+    wrongReport: {says: [/proxy/], today: 'It does not name the container.'},
+    truth: s => held(s.facts.container('finished', '1.2.0'))
+  }
+]
+
+export const POD_FAILURES = TROUBLES.map(({id, build, job: jobBuild, inputs, truth, ...rest}): LiveScenario => ({
+  ...{id: `pods/${id}`, needs: HELM, verdict: 'rollout_failed', ...rest},
+  async play(s) {
+    const release = await new Release(s, 'registry', {spec: NO_WAIT}).install(
+      webChart(s.name, '1.1.0', {spec: {replicas: 1}})
+    )
+    await waitForChart(s, inputs)
+    const jobs = jobBuild ? [job(`${s.name}-import`, '1.2.0', jobBuild)] : []
+    // Beside a Job the Deployment stays as it is, so that all of 1.2.0's containers are the Job's.
+    const web = build ?? {container: {image: imageOf('1.1.0')}}
+    await release.push('1.2.0', {...web, spec: {...ONE_POD, ...web.spec}}, ...jobs)
+    return truth(s)
+  }
+}))
