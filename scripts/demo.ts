@@ -1,43 +1,38 @@
-// Shows the action following a rollout on a cluster that lives on loopback for the length of the demo.
+// Shows the action following a recorded rollout, on a cluster that lives on loopback for the length of the demo.
 import {mkdirSync, writeFileSync} from 'node:fs'
 import {join, relative} from 'node:path'
 import {createInterface} from 'node:readline'
 import {PassThrough} from 'node:stream'
 import {parseArgs} from 'node:util'
-import {DEMO_NAMES, playDemo, type Demo} from '../__tests__/lab/demo/demo.js'
-import {failureDemo} from '../__tests__/lab/demo/failure.js'
-import {upgradeDemo} from '../__tests__/lab/demo/upgrade.js'
+import {DEMOS, playBack} from '../__tests__/lab/demo/demo.js'
 import {REPOSITORY_ROOT} from '../__tests__/lab/paths.js'
+import {readRecording} from '../__tests__/lab/recording/recording.js'
 import type {Played} from '../__tests__/lab/scenario/play.js'
-import {pluginStepsSucceed} from '../__tests__/scenarios/cases/plugin-steps.js'
+import {named} from '../__tests__/scenarios/live/index.js'
 
-/** The first is the default. */
-const DEMOS: Record<string, Demo> = {upgrade: upgradeDemo, canary: pluginStepsSucceed, failure: failureDemo}
-
-const USAGE = `Usage: npm run demo -- [${Object.keys(DEMOS).join(' | ')}] [--real]`
-const PACE_MS = 1200
+const USAGE = `Usage: npm run demo -- [${Object.keys(DEMOS).join(' | ')}]`
 
 async function main(): Promise<void> {
   const {values, positionals} = parseArguments()
   const [name = Object.keys(DEMOS)[0], ...extra] = positionals
   if (values.help) return console.log(USAGE)
   if (!Object.hasOwn(DEMOS, name) || extra.length > 0) throw new Error(`No demo "${positionals.join(' ')}". ${USAGE}`)
-  const demo = DEMOS[name]
+  const {id, title, needs, verdict} = named(DEMOS[name])
+  const recording = readRecording(id)
 
-  const cluster = values.real ? 'a real control plane, which takes a moment to start' : 'an embedded API server'
-  console.log(`Demo: ${demo.title}, on ${cluster}.\n`)
+  const programs = [...needs, 'kubelet'].map(program => `${program} ${recording.versions[program]}`)
+  console.log(`Demo: ${title}.\nIt plays back what these really did: ${programs.join(', ')}.\n`)
   const log = new PassThrough()
   createInterface({input: log}).on('line', printLogLine)
-  const played = await playDemo(demo, values.real ?? false, {paceMs: PACE_MS, onOutput: text => log.write(text)})
+  const played = await playBack(recording, {onOutput: text => log.write(text)})
   saveReports(join(REPOSITORY_ROOT, '.cache', 'demo', name), played)
 
-  const {verdict} = demo.script(DEMO_NAMES)
   if (played.result.document.verdict !== verdict) throw new Error(`The demo should have ended as ${verdict}.`)
 }
 
 function parseArguments() {
   try {
-    return parseArgs({options: {real: {type: 'boolean'}, help: {type: 'boolean'}}, allowPositionals: true})
+    return parseArgs({options: {help: {type: 'boolean'}}, allowPositionals: true})
   } catch (error) {
     throw new Error(`${(error as Error).message.split('. ')[0]}. ${USAGE}`, {cause: error})
   }

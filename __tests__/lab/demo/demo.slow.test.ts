@@ -11,22 +11,22 @@ function demo(...args: string[]) {
   return startProcess(process.execPath, ['--import', 'tsx', 'scripts/demo.ts', ...args], options).finished
 }
 
-test(
+test.concurrent(
   'the demo follows a rollout and says where the summary is',
   async () => {
     const {exitCode, stdout, stderr} = await demo()
     expect({exitCode, stderr}).toEqual({exitCode: 0, stderr: ''})
-    expect(stdout).toMatch(/HelmRelease apps\/web: progressing[^]*rolled_out/)
+    expect(stdout).toMatch(/helm-controller \d[^]*HelmRelease apps\/web: progressing[^]*rolled_out/)
     expect(stdout).not.toMatch(/^::/m)
     const [, path] = /^Job summary: +(.+)$/m.exec(stdout) ?? []
-    expect(readFileSync(join(REPOSITORY_ROOT, path), 'utf8')).toContain('web-store')
+    expect(readFileSync(join(REPOSITORY_ROOT, path), 'utf8')).toContain('Rolled out: web 1.2.0')
   },
   SCENARIO_TIMEOUT_MS
 )
 
 test.concurrent.each([
-  ['canary', /pause 30s[^]*rolled_out/],
-  ['failure', /rollout_failed.*rolled back to 1\.1\.0.*CrashLoopBackOff/]
+  ['canary', /pause 8s[^]*rolled_out/],
+  ['failure', /rollout_failed.*1\.2\.0 failed.*CrashLoopBackOff/]
 ])(
   'the %s demo tells its story',
   async (name, story) => {

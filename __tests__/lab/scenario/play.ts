@@ -1,4 +1,3 @@
-import {setTimeout as sleep} from 'node:timers/promises'
 import {WANTED} from '../../fixtures/common.js'
 import {releasePullRequest} from '../action/events.js'
 import {startAction, type ActionOptions, type ActionResult, type ActionRun} from '../action/runner.js'
@@ -23,8 +22,6 @@ export interface Played extends Omit<Performance, 'run'> {
 }
 
 export interface Staging extends Partial<Pick<ActionOptions, 'event' | 'env' | 'node' | 'onOutput'>> {
-  /** A pause before each step, so that a person can read along. */
-  paceMs?: number
   /** May point the action elsewhere, such as at a proxy in front of the back end. */
   rewriteKubeconfig?: (kubeconfig: string) => string
 }
@@ -75,7 +72,6 @@ export async function play(backend: Backend, names: Names, script: Script, stagi
     let logLength = 0
     for (const [index, step] of [...steps, ...(decidingStep ? [decidingStep] : [])].entries()) {
       if (step.once) await awaitCue(step.once, run, backend, logLength)
-      await sleep(staging.paceMs ?? 0)
       await expectStillWaiting(run, `before step ${index + 1}`)
       logLength = run.log.length
       if (step === decidingStep) decidedAt = Date.now()

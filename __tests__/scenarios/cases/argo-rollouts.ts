@@ -9,8 +9,6 @@ import {
   OLD_HASH,
   pausedBy,
   previewing,
-  referringTo,
-  RESUMED,
   rollout,
   rolloutReplicaSet,
   updating,
@@ -35,24 +33,14 @@ function blueGreenWith(onPause: string, verdict: Script['verdict']): Scenario {
     script(names) {
       const state = statesOf(names, {blueGreen: {autoPromotionEnabled: false}})
       const paused = state(previewing(), pausedBy('BlueGreenPause'))
-      const pausing = {once: {logged: 'start the new pods'}, changes: [paused]}
-      const promotion = {
-        once: {logged: 'awaiting promotion'},
-        changes: [
-          state(previewing(), pausedBy('BlueGreenPause'), RESUMED),
-          state(previewing({activeSelector: NEW_HASH}))
-        ]
-      }
-      const waits = onPause === 'wait'
       return {
         given: [state(previewing()), rolloutReplicaSet(paused)],
         inputs: {...waitingFor(paused), 'on-pause': onPause},
-        steps: waits ? [pausing, promotion] : [],
-        decidingStep: waits ? {changes: [state()]} : pausing,
+        decidingStep: {once: {logged: 'start the new pods'}, changes: [paused]},
         verdict,
-        check({log, summary}) {
-          expect(waits ? log : summary).toContain('awaiting promotion')
-          expect(waits ? log : summary).toContain(`kubectl argo rollouts promote ${names.name} -n ${names.namespace}`)
+        check({summary}) {
+          expect(summary).toContain('awaiting promotion')
+          expect(summary).toContain(`kubectl argo rollouts promote ${names.name} -n ${names.namespace}`)
         }
       }
     }
@@ -87,23 +75,6 @@ export const ARGO_ROLLOUTS: Scenario[] = [
     }
   },
   {
-    title: 'a Rollout stands in for the Deployment of its workloadRef',
-    script(names) {
-      const release = after(helmRelease(names), deploy(WANTED))
-      const before = deployment({of: release, wanted: 0, version: PREVIOUS})
-      const edited = deployment({of: release, wanted: 0, generation: 2})
-      const stale = statesOf(names, {of: release, version: PREVIOUS, revision: 1})(referringTo(before))
-      const state = (...patches: object[]) => statesOf(names, {of: release})(referringTo(edited), ...patches)
-      return {
-        given: [ociRepository(names), release, before, stale, rolloutReplicaSet(stale), edited],
-        steps: [{once: {logged: 'new spec of Deployment'}, changes: [rolloutReplicaSet(state()), state(updating())]}],
-        decidingStep: {changes: [state()]},
-        verdict: 'rolled_out',
-        check: result => expect(onlyWorkload(result).kind).toBe('Rollout')
-      }
-    }
-  },
-  {
     title: 'Healthy is stamped with the new generation before the new pods exist',
     script(names) {
       const stale = statesOf(names, {version: PREVIOUS, revision: 1})()
@@ -122,30 +93,8 @@ export const ARGO_ROLLOUTS: Scenario[] = [
       }
     }
   },
-  blueGreenWith('wait', 'rolled_out'),
   blueGreenWith('succeed', 'paused'),
   blueGreenWith('fail', 'rollout_failed'),
-  {
-    title: 'an analysis fails a canary',
-    script(names) {
-      const state = statesOf(names, ANALYSED)
-      const run = analysisRun(state(), 1, [ERRORS, metric('trial', 'Failed', '9', {dryRun: true})])
-      const canary = {currentStepAnalysisRunStatus: {name: run.metadata.name, status: 'Running'}}
-      return {
-        given: [state(updating(1, {canary})), rolloutReplicaSet(state())],
-        inputs: waitingFor(state()),
-        steps: [{once: {logged: run.metadata.name}, changes: [run]}],
-        decidingStep: {changes: [state(updating(), aborted('Metric "error-rate" assessed Failed'))]},
-        verdict: 'rollout_failed',
-        check(result) {
-          expect(onlyWorkload(result).progressive?.failedMetrics).toMatchObject([
-            {metric: 'error-rate', measurement: '0.31'}
-          ])
-          expect(result.summary).toContain('0.31')
-        }
-      }
-    }
-  },
   {
     title: 'an experiment has failed a canary before the wait begins',
     script(names) {

@@ -63,7 +63,10 @@ export const failedHook: Scenario = {
   }
 }
 
-export const POD_TROUBLES = TROUBLES.map(survivingRollback)
+// The recordings have the others. One of those stays, to follow a pod's trouble into every report.
+const PLAYED = ['ImagePullBackOff', 'FailedMount', 'FailedCreate']
+
+export const POD_TROUBLES = TROUBLES.filter(({reason}) => PLAYED.includes(reason)).map(survivingRollback)
 
 export const DIAGNOSES: Scenario[] = [
   ...POD_TROUBLES,

@@ -1,6 +1,6 @@
 import {expect} from '@jest/globals'
 import {PREVIOUS, WANTED} from '../../fixtures/common.js'
-import {canary, complaint, primary, target} from '../../fixtures/flagger.js'
+import {canary, primary, target} from '../../fixtures/flagger.js'
 import {helmRelease, ociRepository} from '../../fixtures/flux.js'
 import {deploy} from '../../fixtures/helm-controller.js'
 import {after} from '../../fixtures/story.js'
@@ -27,56 +27,33 @@ function justReleased(names: Names, earlierPhase: string) {
   }
 }
 
-function promotion(earlierPhase: string): Scenario {
-  return {
-    title: `Flagger promotes a release that arrives while it shows ${earlierPhase}`,
-    script(names) {
-      const {state, release, given} = justReleased(names, earlierPhase)
-      const promoted = (updated: number) => primary({...names, generation: 2, updated})
-      return {
-        given,
-        steps: [
-          {
-            once: BLIND,
-            changes: [target({of: release, wanted: 2, generation: 2}), state('Progressing', {canaryWeight: 20})]
-          },
-          {once: {logged: '20% canary'}, changes: [promoted(1), state('Promoting'), promoted(2), state('Finalising')]},
-          {changes: [target({of: release, generation: 3})]}
-        ],
-        decidingStep: {changes: [state('Succeeded')]},
-        verdict: 'rolled_out',
-        check(result) {
-          expect(onlyWorkload(result)).toMatchObject({kind: 'Canary', replicas: {wanted: 2, updated: 2, ready: 2}})
-          expect(stepsOf(result)).toBe('done done done done')
-        }
+const promotion: Scenario = {
+  title: 'Flagger shifts traffic to a release that arrives while it shows Failed',
+  script(names) {
+    const {state, release, given} = justReleased(names, 'Failed')
+    const promoted = (updated: number) => primary({...names, generation: 2, updated})
+    return {
+      given,
+      steps: [
+        {
+          once: BLIND,
+          changes: [target({of: release, wanted: 2, generation: 2}), state('Progressing', {canaryWeight: 20})]
+        },
+        {once: {logged: '20% canary'}, changes: [promoted(1), state('Promoting'), promoted(2), state('Finalising')]},
+        {changes: [target({of: release, generation: 3})]}
+      ],
+      decidingStep: {changes: [state('Succeeded')]},
+      verdict: 'rolled_out',
+      check(result) {
+        expect(onlyWorkload(result)).toMatchObject({kind: 'Canary', replicas: {wanted: 2, updated: 2, ready: 2}})
+        expect(stepsOf(result)).toBe('done done done done')
       }
     }
   }
 }
 
 export const FLAGGER: Scenario[] = [
-  promotion('Succeeded'),
-  promotion('Failed'),
-  {
-    title: 'Flagger rolls a release back',
-    script(names) {
-      const {state, given} = justReleased(names, 'Succeeded')
-      const halt = complaint(state('Failed'), 'Halt advancement: success rate is 71 percent')
-      return {
-        given,
-        steps: [
-          {once: BLIND, changes: [state('Progressing', {canaryWeight: 20})]},
-          {changes: [halt, state('Progressing', {canaryWeight: 20, failedChecks: 1})]}
-        ],
-        decidingStep: {once: {logged: '1 of 2 failed checks'}, changes: [state('Failed')]},
-        verdict: 'rollout_failed',
-        check(result) {
-          expect(onlyWorkload(result).message).toContain('success rate is 71 percent')
-          expect(stepsOf(result)).toBe('done aborted to_come to_come')
-        }
-      }
-    }
-  },
+  promotion,
   {
     title: 'Flagger never looks at the new template',
     script: names => ({

@@ -1,25 +1,11 @@
 import {PREVIOUS, WANTED} from '../../fixtures/common.js'
-import {
-  attempt,
-  awaitRetry,
-  deploy,
-  fail,
-  failBeforeStorage,
-  failPrerequisite,
-  finishTests,
-  helmSucceeds,
-  rollBack,
-  stall,
-  succeed
-} from '../../fixtures/helm-controller.js'
-import {ago} from '../../fixtures/story.js'
+import {attempt, awaitRetry, fail, failBeforeStorage, rollBack, stall} from '../../fixtures/helm-controller.js'
 import {fluxUpgrade} from '../../fixtures/upgrade.js'
 import type {Scenario} from '../../lab/scenario/scenario.js'
 import {deploymentIs, expectWarning, saying, SHORT_TIMEOUT} from './parts.js'
 
 const CAUSE = 'timed out waiting for the condition'
 const TEMPLATE_ERROR = 'execution error: image.tag is required'
-const MINUTE_MS = 60_000
 
 const rolledBack = () => [attempt(WANTED), fail(CAUSE), rollBack(), awaitRetry()]
 const templateError = () => [attempt(WANTED), failBeforeStorage(TEMPLATE_ERROR)]
@@ -50,21 +36,6 @@ export const FLUX_FAILURE: Scenario[] = [
     }
   },
   {
-    title: 'shows a failed attempt at once, and passes when the retry succeeds',
-    script(names) {
-      const {story, web, source, before} = fluxUpgrade(names, {retries: 1})
-      return {
-        given: [...before, source()],
-        steps: [
-          {once: {logged: 'progressing'}, changes: story.play(...rolledBack())},
-          {once: {logged: CAUSE}, changes: [...story.play(attempt(WANTED)), ...web.applied, ...web.done]}
-        ],
-        decidingStep: {changes: story.play(succeed())},
-        verdict: 'rolled_out'
-      }
-    }
-  },
-  {
     title: 'fail-fast ends at the first failed attempt',
     script(names) {
       const {story, source, before} = fluxUpgrade(names, {retries: 3})
@@ -90,19 +61,6 @@ export const FLUX_FAILURE: Scenario[] = [
     }
   },
   {
-    title: "does not take an earlier version's failure for this one's, even with fail-fast",
-    script(names) {
-      const {story, web, source, before} = fluxUpgrade(names)
-      return {
-        given: [...before, source('1.1.9'), ...story.play(attempt('1.1.9'), fail(CAUSE), stall())],
-        inputs: {'fail-fast': 'true'},
-        steps: [{once: {logged: 'progressing'}, changes: [source(), ...story.play(attempt(WANTED))]}],
-        decidingStep: {changes: [...web.applied, ...web.done, ...story.play(succeed())]},
-        verdict: 'rolled_out'
-      }
-    }
-  },
-  {
     title: "passes with a warning when the version runs and Ready is False from another version's attempt",
     script(names) {
       const {story, source, before, complete} = fluxUpgrade(names)
@@ -119,51 +77,12 @@ export const FLUX_FAILURE: Scenario[] = [
     }
   },
   {
-    title: 'fails on an error that never stalls, once it has lasted two minutes and three attempts',
-    script(names) {
-      const {story, source, before} = fluxUpgrade(names)
-      return {
-        given: [...before, source(), ...story.play(ago(3 * MINUTE_MS, ...templateError()))],
-        steps: [{once: {logged: TEMPLATE_ERROR}, changes: story.play(...templateError(), attempt(WANTED))}],
-        decidingStep: {changes: story.play(failBeforeStorage(TEMPLATE_ERROR))},
-        verdict: 'rollout_failed',
-        check: deploymentIs({state: 'failed', runningVersion: PREVIOUS, message: saying(TEMPLATE_ERROR)})
-      }
-    }
-  },
-  {
     title: 'outlasts three quick failures of that kind',
     script(names) {
       const {story, source, before, complete} = fluxUpgrade(names)
       return {
         given: [...before, source(), ...story.play(...templateError(), ...templateError(), ...templateError())],
         decidingStep: {once: {logged: TEMPLATE_ERROR}, changes: complete()},
-        verdict: 'rolled_out'
-      }
-    }
-  },
-  {
-    title: 'fails when the Helm tests fail, though the version is deployed',
-    script(names) {
-      const {story, web, source, before} = fluxUpgrade(names, {spec: {test: {enable: true}}})
-      const tested = [...before, ...story.play(finishTests(true))]
-      return {
-        given: [...tested, source(), ...web.applied, ...web.done, ...story.play(attempt(WANTED), helmSucceeds())],
-        decidingStep: {once: {logged: 'progressing'}, changes: story.play(finishTests(false), stall())},
-        verdict: 'rollout_failed',
-        check: deploymentIs({state: 'failed', message: saying('smoke-test')})
-      }
-    }
-  },
-  {
-    title: 'waits for a dependency, saying so',
-    script(names) {
-      const {story, web, source, before} = fluxUpgrade(names)
-      const message = "dependency 'platform/database' is not ready"
-      return {
-        given: [...before, source(), ...story.play(failPrerequisite('DependencyNotReady', message))],
-        inputs: {'fail-fast': 'true'},
-        decidingStep: {once: {logged: message}, changes: [...web.applied, ...web.done, ...story.play(deploy(WANTED))]},
         verdict: 'rolled_out'
       }
     }

@@ -2,11 +2,11 @@ import {expect} from '@jest/globals'
 import {PREVIOUS, WANTED} from '../../fixtures/common.js'
 import {generatedHelmChart, helmChart, helmRelease, helmRepository} from '../../fixtures/flux.js'
 import {attempt, deploy, deployWithOldFlux, fail, succeed} from '../../fixtures/helm-controller.js'
-import {editSpec, Story} from '../../fixtures/story.js'
+import {Story} from '../../fixtures/story.js'
 import {deploymentUpdate, fluxUpgrade} from '../../fixtures/upgrade.js'
 import type {FluxVersion} from '../../lab/kinds.js'
 import type {Names, Scenario} from '../../lab/scenario/scenario.js'
-import {deploymentIs, NO_FOLLOW, saying, SHORT_TIMEOUT} from './parts.js'
+import {deploymentIs, NO_FOLLOW, saying} from './parts.js'
 
 /** A HelmRelease with `spec.chart`, healthy at 1.1.0. */
 export function templateUpgrade(names: Names, {flux, version = '1.x'}: {flux?: FluxVersion; version?: string} = {}) {
@@ -18,27 +18,24 @@ export function templateUpgrade(names: Names, {flux, version = '1.x'}: {flux?: F
   return {repository, story, web, chart, before}
 }
 
-function followsTemplate(flux: FluxVersion): Scenario {
-  return {
-    title: `follows spec.chart on Flux ${flux}, with the repository in another namespace`,
-    flux,
-    script(names) {
-      const {story, web, chart, before} = templateUpgrade(names, {flux})
-      const source = `HelmChart ${names.otherNamespace}/${names.namespace}-${names.name}`
-      return {
-        given: before,
-        steps: [{once: {logged: 'progressing'}, changes: [chart(WANTED), ...story.play(attempt(WANTED))]}],
-        decidingStep: {changes: [...web.applied, ...web.done, ...story.play(succeed())]},
-        verdict: 'rolled_out',
-        check: deploymentIs({source, follows: 'semver 1.x', runningVersion: WANTED, workloads: [{ready: true}]})
-      }
+const followsTemplate: Scenario = {
+  title: 'follows spec.chart on Flux 2.2, with the repository in another namespace',
+  flux: '2.2',
+  script(names) {
+    const {story, web, chart, before} = templateUpgrade(names, {flux: '2.2'})
+    const source = `HelmChart ${names.otherNamespace}/${names.namespace}-${names.name}`
+    return {
+      given: before,
+      steps: [{once: {logged: 'progressing'}, changes: [chart(WANTED), ...story.play(attempt(WANTED))]}],
+      decidingStep: {changes: [...web.applied, ...web.done, ...story.play(succeed())]},
+      verdict: 'rolled_out',
+      check: deploymentIs({source, follows: 'semver 1.x', runningVersion: WANTED, workloads: [{ready: true}]})
     }
   }
 }
 
 export const FLUX_SOURCES: Scenario[] = [
-  followsTemplate('2.9'),
-  followsTemplate('2.2'),
+  followsTemplate,
   {
     title: 'follows chartRef to a HelmChart, whatever the objects are called',
     script({name: chart, namespace}) {
@@ -52,19 +49,6 @@ export const FLUX_SOURCES: Scenario[] = [
         decidingStep: {changes: [...web.applied, ...web.done, ...story.play(succeed())]},
         verdict: 'rolled_out',
         check: deploymentIs({name: 'shop', chart, source: `HelmChart ${namespace}/storefront`})
-      }
-    }
-  },
-  {
-    title: 'finds an OCIRepository on Flux 2.5, where v1 of its group does not serve it',
-    flux: '2.5',
-    script(names) {
-      const {before, complete} = fluxUpgrade({...names, flux: '2.5'})
-      return {
-        given: before,
-        decidingStep: {once: {logged: 'progressing'}, changes: complete()},
-        verdict: 'rolled_out',
-        check: deploymentIs({follows: 'semver >=1.0.0'})
       }
     }
   },
@@ -103,35 +87,6 @@ export const FLUX_SOURCES: Scenario[] = [
         given: [...before, source(PREVIOUS, {failure})],
         decidingStep: {once: {logged: failure.message}, changes: complete()},
         verdict: 'rolled_out'
-      }
-    }
-  },
-  {
-    title: 'waits for a pin to be bumped',
-    script(names) {
-      const {story, web, chart, before} = templateUpgrade(names, {version: PREVIOUS})
-      const bump = story.play(editSpec({chart: {spec: {version: WANTED}}}))
-      return {
-        given: before,
-        steps: [
-          {once: {logged: 'not following'}, changes: [...bump, chart(WANTED, 2), ...story.play(attempt(WANTED))]}
-        ],
-        decidingStep: {changes: [...web.applied, ...web.done, ...story.play(succeed())]},
-        verdict: 'rolled_out',
-        check: deploymentIs({runningVersion: WANTED, follows: saying(WANTED)})
-      }
-    }
-  },
-  {
-    title: 'waits when a pin is moved back to the version from a newer one',
-    script(names) {
-      const {source, before, complete} = fluxUpgrade(names)
-      const pinnedBack = source('1.3.0', {ref: {tag: WANTED}, generation: 2, observedGeneration: 1})
-      return {
-        given: [...before, ...complete('1.3.0'), pinnedBack],
-        inputs: SHORT_TIMEOUT,
-        verdict: 'timeout',
-        check: deploymentIs({state: 'progressing', runningVersion: '1.3.0', follows: `tag ${WANTED}`})
       }
     }
   },

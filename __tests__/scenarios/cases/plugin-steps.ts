@@ -1,5 +1,4 @@
 // A Rollout that belongs to no Helm release, followed through `workloads`: plugin, pause, plugin, weight.
-// The demo plays one of these outside jest, and so they check with node:assert.
 import assert from 'node:assert/strict'
 import {MIGRATE, PRIVATE, searchRolloutIn, WARM} from '../../fixtures/argo-rollouts-timelines.js'
 import {rolloutReplicaSet} from '../../fixtures/argo-rollouts.js'
@@ -7,11 +6,9 @@ import type {ActionResult} from '../../lab/action/runner.js'
 import type {Scenario, Script} from '../../lab/scenario/scenario.js'
 import {onlyWorkload, stepsOf, waitingFor} from './progressive-parts.js'
 
-type Search = ReturnType<typeof searchRolloutIn>
-
 function update(
   title: string,
-  timeline: Exclude<keyof Search['timelines'], 'firstApply'>,
+  timeline: 'userAbort' | 'deadline',
   verdict: Script['verdict'],
   check: (result: ActionResult) => void
 ): Scenario {
@@ -51,18 +48,8 @@ function pluginCalls(result: ActionResult): string[] {
   return entries.map(({index, operation, phase}) => `${index} ${operation} ${phase}`)
 }
 
-export const pluginStepsSucceed = update('a canary passes its plugin steps', 'success', 'rolled_out', result => {
-  assert.equal(stepsOf(result), 'done done done done')
-  assert.deepEqual(pluginCalls(result), ['0 Run Successful', '2 Run Successful'])
-})
-
 export const PLUGIN_STEPS: Scenario[] = [
-  pluginStepsSucceed,
-  update('a step plugin fails', 'pluginFailure', 'rollout_failed', result => {
-    assert.match(result.document.reason, /cache is full/)
-    assert.equal(stepsOf(result), 'done done aborted to_come')
-  }),
-  update('a person aborts a canary', 'userAbort', 'rollout_failed', result => {
+  update('a person aborts a canary while a plugin runs', 'userAbort', 'rollout_failed', result => {
     assert.equal(stepsOf(result), 'done done aborted to_come')
     assert.deepEqual(pluginCalls(result).slice(1), ['2 Run Running', '2 Abort Successful', '0 Abort Successful'])
     assert.match(result.summary, /kubectl argo rollouts retry rollout search/)

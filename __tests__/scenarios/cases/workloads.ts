@@ -5,7 +5,7 @@ import {pod} from '../../fixtures/pods.js'
 import {fluxUpgrade} from '../../fixtures/upgrade.js'
 import {controllerRevision, daemonSet, deployment, job, statefulSet} from '../../fixtures/workloads.js'
 import type {Names, Scenario} from '../../lab/scenario/scenario.js'
-import {deploymentIs, saying, SHORT_TIMEOUT} from './parts.js'
+import {deploymentIs, SHORT_TIMEOUT} from './parts.js'
 
 /** The HelmRelease says Ready at 1.2.0, as with `disableWait`, and its Deployment has only just been given the spec. */
 function readyTooSoon(names: Names) {
@@ -14,21 +14,6 @@ function readyTooSoon(names: Names) {
 }
 
 export const WORKLOADS: Scenario[] = [
-  {
-    title: 'waits for the Deployment, whatever the HelmRelease claims',
-    script(names) {
-      const {web, given} = readyTooSoon(names)
-      return {
-        given,
-        steps: [
-          {once: {logged: `Deployment ${names.namespace}/${names.name}`}, changes: web.surging},
-          {once: {logged: '1 of 2'}, changes: [web.next({total: 3, available: 3}), web.next({available: 1})]}
-        ],
-        decidingStep: {changes: web.done},
-        verdict: 'rolled_out'
-      }
-    }
-  },
   {
     title: 'names the pod, the image and the reason when a new pod cannot pull',
     script(names) {
@@ -46,21 +31,6 @@ export const WORKLOADS: Scenario[] = [
           }
           expect(log).toContain(stuck.spec.containers[0].image)
         }
-      }
-    }
-  },
-  {
-    title: "fails when the new ReplicaSet passes the Deployment's progress deadline",
-    script(names) {
-      const {web, given} = readyTooSoon(names)
-      return {
-        given: [...given, ...web.surging],
-        decidingStep: {
-          once: {logged: '1 of 2'},
-          changes: [web.next({updated: 1, total: 3, deadlineExceededFor: WANTED})]
-        },
-        verdict: 'rollout_failed',
-        check: deploymentIs({state: 'failed', workloads: [{ready: false, message: saying(/deadline/i)}]})
       }
     }
   },

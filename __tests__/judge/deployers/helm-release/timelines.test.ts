@@ -19,7 +19,6 @@ interface Timeline {
   /** These decide it. From the first verdict on, it has to stay the same. */
   closing: Move[]
   verdict: string
-  since?: 'current'
 }
 
 const start = attempt(WANTED)
@@ -29,31 +28,35 @@ const retried = inTurn(rolledBack(), awaitRetry())
 const testing = {spec: {test: {enable: true}}, past: [ran(PREVIOUS), finishTests(true)], open: [start, helmSucceeds()]}
 const installRetries = {install: {remediation: {retries: 1}}}
 
+// Recordings show these for today's Flux, which leaves the controllers that the live lab does not run.
 // prettier-ignore
-const TIMELINES: Record<string, Timeline> = {
+const RECORDED: Record<string, Timeline> = {
   'a first install': {past: [], open: [start], ...good},
   'an upgrade': {open: [start], ...good},
   'an upgrade after a dependency': {open: [flux.failPrerequisite('DependencyNotReady', 'db'), start], ...good},
   'an upgrade after an earlier failure': {past: [ran(PREVIOUS), failing('1.1.9'), stall()], open: [start], ...good},
-  'an upgrade after an earlier rollback': {past: [ran(PREVIOUS), rolledBack('1.1.9'), stall()], open: [start], ...good},
-  'a way back from the next major': {past: [ran('2.0.0')], open: [start], ...good},
-  'a way back over a failed upgrade': {past: [ran(WANTED), failing('1.3.0'), stall()], open: [start], ...good},
   'new values': {past: [ran(WANTED), editSpec({values: {a: 1}})], open: [start], ...good},
-  'new values after a failure': {past: [ran(PREVIOUS), failing(), stall(), editSpec({values: {a: 1}})], open: [start], ...good},
   'a retry that succeeds': {spec: retries(2), open: [retried, retried, start], ...good},
-  'template errors that pass': {open: [start, flux.failBeforeStorage(), start, flux.failBeforeStorage(), start], ...good},
-  'an install tried again': {spec: installRetries, past: [], open: [failing(), uninstall(), awaitRetry(), start], ...good},
-  'an upgrade remediated by uninstalling': {spec: retries(0, {strategy: 'uninstall'}), since: 'current', open: [failing(), uninstall(), start], ...good},
-  RetryOnFailure: {spec: {upgrade: {strategy: {name: 'RetryOnFailure'}}}, since: 'current', open: [failing(), awaitRetry('retrying after 5m0s'), start], ...good},
   'tests that pass': {...testing, closing: [finishTests(true), endRun()], verdict: 'rolled_out'},
   'tests that fail': {...testing, ...bad(finishTests(false))},
-  'a failed install': {past: [], open: [start], ...bad(fail())},
   'a failed upgrade': {open: [start], ...bad(fail())},
-  'failed new values': {past: [ran(WANTED), editSpec({values: {a: 1}})], open: [start], ...bad(fail(), rollBack())},
   'retries that run out': {spec: retries(1), open: [retried, start], ...bad(fail(), rollBack())},
   'install retries that run out': {spec: installRetries, past: [], open: [failing(), uninstall(), awaitRetry(), start], ...bad(fail())}
 }
 
+// prettier-ignore
+const UNRECORDED: Record<string, Timeline> = {
+  'an upgrade after an earlier rollback': {past: [ran(PREVIOUS), rolledBack('1.1.9'), stall()], open: [start], ...good},
+  'a way back from the next major': {past: [ran('2.0.0')], open: [start], ...good},
+  'a way back over a failed upgrade': {past: [ran(WANTED), failing('1.3.0'), stall()], open: [start], ...good},
+  'new values after a failure': {past: [ran(PREVIOUS), failing(), stall(), editSpec({values: {a: 1}})], open: [start], ...good},
+  'template errors that pass': {open: [start, flux.failBeforeStorage(), start, flux.failBeforeStorage(), start], ...good},
+  'an install tried again': {spec: installRetries, past: [], open: [failing(), uninstall(), awaitRetry(), start], ...good},
+  'a failed install': {past: [], open: [start], ...bad(fail())},
+  'failed new values': {past: [ran(WANTED), editSpec({values: {a: 1}})], open: [start], ...bad(fail(), rollBack())}
+}
+
+const ALL = {...RECORDED, ...UNRECORDED}
 const template = {version: '1.x'}
 const withChart = (release: Manifest) => [helmRepository(), generatedHelmChart(release)]
 const whole = (state: Manifest) => state
@@ -63,14 +66,12 @@ const withoutGenerations = (state: Manifest) => {
 }
 
 describe.each([
-  ['Flux 2.2', {flux: '2.2', template}, withChart, whole],
-  ['current Flux with spec.chart', {template}, withChart, whole],
-  ['current Flux with an OCIRepository', {}, () => [oci()], whole],
-  ['conditions without generations', {}, () => [oci()], withoutGenerations]
-] as const)('%s', (_title, options, sources, shown) => {
-  const timelines = Object.entries(TIMELINES).filter(([, {since}]) => !(since && 'flux' in options))
-
-  test.each(timelines)('%s', (_name, {spec, past = [ran(PREVIOUS)], open, closing, verdict}) => {
+  ['Flux 2.2', {flux: '2.2', template}, withChart, whole, ALL],
+  ['current Flux with spec.chart', {template}, withChart, whole, UNRECORDED],
+  ['current Flux with an OCIRepository', {}, () => [oci()], whole, UNRECORDED],
+  ['conditions without generations', {}, () => [oci()], withoutGenerations, ALL]
+] as const)('%s', (_title, options, sources, shown, timelines) => {
+  test.each(Object.entries(timelines))('%s', (_name, {spec, past = [ran(PREVIOUS)], open, closing, verdict}) => {
     const story = new Story(after(helmRelease(options, {spec}), ...past))
     const cluster = clusterOf([])
     // Each state lasts long enough for every short grace period to pass.

@@ -1,0 +1,29 @@
+// Holds the wait to what the real controllers did. `npm run replay -- --runs <id>` shows each replay of one recording.
+import {afterAll, expect, test} from '@jest/globals'
+import {ReplayPool} from '../lab/recording/pool.js'
+import {tableOf, type Row} from '../lab/recording/table.js'
+import {LIVE_SCENARIOS} from '../scenarios/live/index.js'
+
+// A test waits for its turn in the pool too.
+const TIMEOUT_MS = 600_000
+
+const pool = new ReplayPool()
+const rows = new Map<string, Row>()
+
+afterAll(() => {
+  pool.stop()
+  process.stdout.write(`${tableOf(LIVE_SCENARIOS.flatMap(({id}) => rows.get(id) ?? []))}\n`)
+})
+
+for (const scenario of LIVE_SCENARIOS) {
+  const mark = scenario.wrongVerdict || scenario.wrongReport ? ' (expected failure)' : ''
+  test.concurrent(
+    `${scenario.id}: ${scenario.title}${mark}`,
+    async () => {
+      const trial = await pool.try(scenario.id)
+      rows.set(scenario.id, {scenario, trial})
+      expect(trial.complaints).toEqual([])
+    },
+    TIMEOUT_MS
+  )
+}
