@@ -118,7 +118,12 @@ export const ARGO_ROLLOUTS: LiveScenario[] = [
     s => held(s.facts.serving('1.2.0', {count: 1}))
   ),
   scenario(
-    {id: 'aborted', title: 'a person aborts a paused canary', verdict: 'rollout_failed', says: [/aborted at step 2 of 2/]},
+    {
+      id: 'aborted',
+      title: 'a person aborts a paused canary',
+      verdict: 'rollout_failed',
+      says: [/aborted at step 2 of 2/]
+    },
     canary(() => [HALF, {pause: {}}]),
     async s => {
       await paused(s)
