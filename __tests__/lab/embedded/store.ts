@@ -54,11 +54,11 @@ export class ObjectStore {
    */
   put(object: Manifest): Manifest {
     const before = this.find(object)
-    const isEdit = JSON.stringify(before?.spec) !== JSON.stringify(object.spec)
+    const isEdit = () => JSON.stringify(before?.spec) !== JSON.stringify(object.spec)
     const metadata = {
       uid: before?.metadata.uid ?? randomUUID(),
       creationTimestamp: before?.metadata.creationTimestamp ?? timestamp(this.clock.now()),
-      generation: before ? before.metadata.generation + Number(isEdit) : 1,
+      generation: object.metadata.generation ?? (before ? before.metadata.generation + Number(isEdit()) : 1),
       ...object.metadata,
       resourceVersion: String(this.version + 1)
     }

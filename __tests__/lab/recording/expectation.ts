@@ -50,14 +50,25 @@ export interface Wait {
   meanwhile: string
 }
 
-export function faultOf(wait: Wait, {verdict}: Expectation, {truth, inputs}: Recording): Fault | undefined {
+type Span = Pick<Wait, 'startedAt' | 'endedAt'>
+
+export function faultOf(wait: Wait, {verdict}: Expectation, recording: Recording): Fault | undefined {
+  const {truth} = recording
   const right = [verdict].flat()
   if (!right.includes(wait.verdict)) return wait.verdict
   if (wait.endedAt < truth.at) return passes(wait.verdict) ? 'early green' : 'early red'
-  const timeoutMs = parseDuration(inputs.timeout ?? ACTION.inputs.timeout.default!)
-  // A later start may lack the repeated failures that follow the recording's end.
-  const hadItsChance = truth.outcome === 'ran' || wait.startedAt === 0
-  return hadItsChance && !right.includes('timeout') && wait.endedAt - wait.startedAt >= timeoutMs ? 'late' : undefined
+  return !right.includes('timeout') && metDeadline(wait, recording) && !outlivesRecording(wait, recording)
+    ? 'late'
+    : undefined
+}
+
+/** A late start may lack the repeated failures that followed the recording's end, and so wait for its deadline. */
+export function outlivesRecording(wait: Span, recording: Recording): boolean {
+  return recording.truth.outcome !== 'ran' && wait.startedAt > 0 && metDeadline(wait, recording)
+}
+
+function metDeadline({startedAt, endedAt}: Span, {inputs}: Recording): boolean {
+  return endedAt - startedAt >= parseDuration(inputs.timeout ?? ACTION.inputs.timeout.default!)
 }
 
 export function flawsOf({report, meanwhile}: Wait, claims: Claims = {}): string[] {
@@ -69,7 +80,7 @@ export function flawsOf({report, meanwhile}: Wait, claims: Claims = {}): string[
 }
 
 /** From the truth, or from the start if that came later, to the verdict. */
-export function needlessMs({startedAt, endedAt}: Pick<Wait, 'startedAt' | 'endedAt'>, {truth}: Recording): number {
+export function needlessMs({startedAt, endedAt}: Span, {truth}: Recording): number {
   return endedAt - Math.max(startedAt, truth.at)
 }
 

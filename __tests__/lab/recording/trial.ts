@@ -1,5 +1,14 @@
 // Replays one recording from every point and through storms, and says what is wrong.
-import {faultOf, flawsOf, needlessMs, RULES, type Expectation, type Fault, type Wait} from './expectation.js'
+import {
+  faultOf,
+  flawsOf,
+  needlessMs,
+  outlivesRecording,
+  RULES,
+  type Expectation,
+  type Fault,
+  type Wait
+} from './expectation.js'
 import type {Recording} from './recording.js'
 import {replay, timeOf, type Replayed} from './replay.js'
 
@@ -40,7 +49,9 @@ export async function tryRecording(recording: Recording, expectation: Expectatio
   }
   for (const [index, point] of stormPoints(recording).entries()) await run(point, recording.startedAt + index)
 
-  const waits = runs.filter(run => !run.fault && run.seed === undefined).map(run => needlessMs(run, recording))
+  const waits = runs
+    .filter(run => !run.fault && run.seed === undefined && !outlivesRecording(run, recording))
+    .map(run => needlessMs(run, recording))
   return {
     runs,
     report: first.report,

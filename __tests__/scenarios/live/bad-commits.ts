@@ -91,6 +91,10 @@ export const BAD_COMMITS: LiveScenario[] = [
     says: [/CrashLoopBackOff/],
     async play(s) {
       await mergeCrash(s, HEALTH_CHECKS)
+      // The recording ends between two attempts. In one that never ends, a late start would see no failure.
+      await s.pause(150)
+      await s.seen('Kustomization', hasCondition('Ready', 'Unknown'))
+      await s.seen('Kustomization', hasCondition('Ready', 'False'))
       return failed(s.facts.container('crashed', '1.2.0'))
     }
   },
