@@ -5,7 +5,14 @@ import {REPOSITORY_ROOT} from '../lab/paths.js'
 import {readRecording, recordedIds, recordingPath} from '../lab/recording/recording.js'
 import {LIVE_SCENARIOS} from '../scenarios/live/index.js'
 
-const CREDENTIALS = [/-----BEGIN/, /eyJ[\w-]{10,}\.[\w-]{10,}\./, /\bgh[ps]_/, /bearer /i, /:\/\/[^/"\s]+@/]
+// Every namespace holds the certificate of the lab's authority, which is public.
+const CREDENTIALS = [
+  /-----BEGIN (?!CERTIFICATE-)/,
+  /eyJ[\w-]{10,}\.[\w-]{10,}\./,
+  /\bgh[ps]_/,
+  /bearer /i,
+  /:\/\/[^/"\s]+@/
+]
 
 test('each live scenario has its recording, and there is no other', () => {
   expect(recordedIds().sort()).toEqual(LIVE_SCENARIOS.map(({id}) => id).sort())

@@ -1,17 +1,14 @@
 // Shares the replays among a process for each core. They are all computation, and take minutes on one.
-import {buildSync} from 'esbuild'
 import {fork, type ChildProcess} from 'node:child_process'
 import {availableParallelism} from 'node:os'
-import {join} from 'node:path'
 import {fileURLToPath} from 'node:url'
 import {REPOSITORY_ROOT} from '../paths.js'
 import type {Trial} from './trial.js'
 
-const SOURCE = fileURLToPath(new URL('worker.ts', import.meta.url))
-// As deep as paths.ts, which finds the repository from its own place.
-const WORKER = join(REPOSITORY_ROOT, '.cache', 'replay', 'worker.mjs')
+const WORKER = fileURLToPath(new URL('worker.ts', import.meta.url))
+const LOADER = new URL('loader.js', import.meta.url).href
 // Nearly all that a replay allocates dies young.
-const NODE_FLAGS = ['--min-semi-space-size=32', '--max-semi-space-size=32']
+const HEAP = ['--min-semi-space-size=32', '--max-semi-space-size=32']
 // Each takes seconds to warm up.
 const MOST_WORKERS = 4
 
@@ -19,10 +16,6 @@ export class ReplayPool {
   private readonly workers: ChildProcess[] = []
   private readonly idle: ChildProcess[] = []
   private readonly queue: ((worker: ChildProcess) => void)[] = []
-
-  constructor() {
-    buildWorker()
-  }
 
   /** Replays the recording of the live scenario with that id. */
   async try(id: string): Promise<Trial> {
@@ -43,24 +36,11 @@ export class ReplayPool {
 
   private async take(): Promise<ChildProcess> {
     if (this.idle.length === 0 && this.workers.length < Math.min(availableParallelism(), MOST_WORKERS)) {
-      this.workers.push(fork(WORKER, {cwd: REPOSITORY_ROOT, execArgv: NODE_FLAGS}))
+      this.workers.push(fork(WORKER, {cwd: REPOSITORY_ROOT, execArgv: [...HEAP, '--import', LOADER]}))
       return this.workers.at(-1)!
     }
     return this.idle.pop() ?? new Promise(resolve => this.queue.push(resolve))
   }
-}
-
-/** All for speed: tsx names each closure as it is made, and Node 20 is slow at object spread. */
-function buildWorker(): void {
-  buildSync({
-    entryPoints: [SOURCE],
-    outfile: WORKER,
-    bundle: true,
-    packages: 'external',
-    platform: 'node',
-    format: 'esm',
-    supported: {'object-rest-spread': false}
-  })
 }
 
 function ask(worker: ChildProcess, id: string): Promise<Trial> {

@@ -38,7 +38,10 @@ export async function replay(recording: Recording, point: number, seed?: number)
   const result = await rig.end(() => toCome.forEach(cancel => cancel()))
   const {verdict, reason, afterMs} = result
   return {
-    ...{startedAt, endedAt: startedAt + afterMs, verdict, reason},
+    startedAt,
+    endedAt: startedAt + afterMs,
+    verdict,
+    reason,
     asksFor(object) {
       const served = [...BUILT_IN_KINDS, ...kinds].find(
         ({kind, group}) => kind === object.kind && group === groupOf(object.apiVersion)

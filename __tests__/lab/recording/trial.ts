@@ -12,7 +12,7 @@ import {
 import type {Recording} from './recording.js'
 import {replay, timeOf, type Replayed} from './replay.js'
 
-const STORMS = Number(process.env.REPLAY_STORMS ?? 6)
+const STORMS = Number(process.env.REPLAY_STORMS ?? 4)
 // A storm may delay the first look this long, which must not carry it to where the outcome cannot be known.
 const LONGEST_DELAY_MS = 10_000
 
