@@ -11,9 +11,10 @@ import {perform} from '../__tests__/lab/live/perform.js'
 import type {LiveScenario} from '../__tests__/lab/live/scenario.js'
 import {fluxReleaseOf} from '../__tests__/lab/live/versions.js'
 import {REPOSITORY_ROOT} from '../__tests__/lab/paths.js'
+import {ARGO_CD_TOOLS} from '../__tests__/lab/real/argo-cd.js'
 import {faultOf, flawsOf, needlessMs} from '../__tests__/lab/recording/expectation.js'
 import {writeRecording} from '../__tests__/lab/recording/recording.js'
-import {NODE_24, tool} from '../__tests__/lab/tools.js'
+import {NODE_24, tool, toolAtHand} from '../__tests__/lab/tools.js'
 import {scenariosMatching} from '../__tests__/scenarios/live/index.js'
 
 const USAGE = 'Usage: npm run lab -- --crds <folder or file>... [--record] [--jobs <n>] [--shell] [<part of an id>...]'
@@ -39,6 +40,7 @@ async function main(): Promise<number> {
   const chosen = scenariosMatching(positionals)
   // Whatever has to be installed is installed while there is still a network.
   for (const name of [...LIVE_TOOLS, 'act', NODE_24]) tool(name)
+  if (toolAtHand('argocd')) for (const name of ARGO_CD_TOOLS) tool(name)
   if (!isIsolated()) return rerunIsolated()
 
   furnishNamespaces()

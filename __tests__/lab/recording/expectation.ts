@@ -22,14 +22,16 @@ export interface Claims extends Patterns {
 export interface Expectation extends Claims {
   /** The right verdict, or each that is right. */
   verdict: Verdict | Verdict[]
+  /** The deployer never gives up, so only the repeats tell of the failure, and a recording holds only so many. */
+  retriesForEver?: boolean
   /** An expected failure: the faults that it may give today. One has to show, so that the mark goes with them. */
-  wrongVerdict?: {gives: Fault[]; rule: Rule}
+  wrongVerdict?: {gives: Fault[]; rule: Rule | Rule[]}
   /** An expected failure: right claims that do not hold today, and what happens instead. */
   wrongReport?: Claims & {today: string}
 }
 
 /** The rules of evidence, by which a verdict is right. See docs/lab.md. */
-export const RULES = {
+const RULES = {
   1: 'what was seen unfinished has to be seen finished',
   2: "a deployer's yes needs its workloads' agreement",
   3: "a deployer's no stands",
@@ -38,7 +40,14 @@ export const RULES = {
   none: 'no rule of evidence covers it'
 }
 
-export type Rule = keyof typeof RULES
+type Rule = keyof typeof RULES
+
+export function wordsOf(rules: Rule | Rule[]): string {
+  return [rules]
+    .flat()
+    .map(rule => RULES[rule])
+    .join('; ')
+}
 
 /** Times are those of the recording. */
 export interface Wait {
@@ -52,19 +61,17 @@ export interface Wait {
 
 type Span = Pick<Wait, 'startedAt' | 'endedAt'>
 
-export function faultOf(wait: Wait, {verdict}: Expectation, recording: Recording): Fault | undefined {
-  const {truth} = recording
-  const right = [verdict].flat()
+export function faultOf(wait: Wait, expectation: Expectation, recording: Recording): Fault | undefined {
+  const right = [expectation.verdict].flat()
   if (!right.includes(wait.verdict)) return wait.verdict
-  if (wait.endedAt < truth.at) return passes(wait.verdict) ? 'early green' : 'early red'
-  return !right.includes('timeout') && metDeadline(wait, recording) && !outlivesRecording(wait, recording)
-    ? 'late'
-    : undefined
+  if (wait.endedAt < recording.truth.at) return passes(wait.verdict) ? 'early green' : 'early red'
+  const mayTakeLong = right.includes('timeout') || outlivesRecording(wait, expectation, recording)
+  return metDeadline(wait, recording) && !mayTakeLong ? 'late' : undefined
 }
 
-/** A late start may lack the repeated failures that followed the recording's end, and so wait for its deadline. */
-export function outlivesRecording(wait: Span, recording: Recording): boolean {
-  return recording.truth.outcome !== 'ran' && wait.startedAt > 0 && metDeadline(wait, recording)
+/** Whether it began after the failure, and met its deadline for lack of the retries after the recording's end. */
+export function outlivesRecording(wait: Span, {retriesForEver}: Expectation, recording: Recording): boolean {
+  return Boolean(retriesForEver) && wait.startedAt > recording.truth.at && metDeadline(wait, recording)
 }
 
 function metDeadline({startedAt, endedAt}: Span, {inputs}: Recording): boolean {

@@ -33,7 +33,14 @@ describe('a trial complains of', () => {
 
   test('a right verdict that only the deadline brought', async () => {
     const hurried = {...BAD, inputs: {...BAD.inputs, timeout: '15s'}}
-    expect(await complaints(hurried, {verdict: 'rollout_failed'})).toContainEqual(expect.stringMatching(/^late in/))
+    const expectation = {verdict: 'rollout_failed', retriesForEver: true} as const
+    expect(await complaints(hurried, expectation)).toContainEqual(expect.stringMatching(/^late in/))
+  })
+
+  test('a late start that meets its deadline, unless the deployer retries for ever', async () => {
+    const unbuilt = readRecording('commit/broken-build')
+    expect(await complaints(unbuilt, {verdict: 'rollout_failed'})).toEqual([expect.stringMatching(/^late in/)])
+    expect(await complaints(unbuilt, {verdict: 'rollout_failed', retriesForEver: true})).toEqual([])
   })
 
   test('what a report lacks and what it must not say, at the end and on the way', async () => {

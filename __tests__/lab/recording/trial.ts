@@ -4,7 +4,7 @@ import {
   flawsOf,
   needlessMs,
   outlivesRecording,
-  RULES,
+  wordsOf,
   type Expectation,
   type Fault,
   type Wait
@@ -50,7 +50,7 @@ export async function tryRecording(recording: Recording, expectation: Expectatio
   for (const [index, point] of stormPoints(recording).entries()) await run(point, recording.startedAt + index)
 
   const waits = runs
-    .filter(run => !run.fault && run.seed === undefined && !outlivesRecording(run, recording))
+    .filter(run => !run.fault && run.seed === undefined && !outlivesRecording(run, expectation, recording))
     .map(run => needlessMs(run, recording))
   return {
     runs,
@@ -95,7 +95,7 @@ function aboutVerdicts(runs: readonly Run[], {wrongVerdict}: Expectation): strin
       const count = unexpected.filter(({fault}) => fault === run.fault).length
       return `${run.fault} in ${count} of ${runs.length} replays, such as ${describeRun(run)}`
     }),
-    ...(isMended ? [`its fault is gone (${RULES[wrongVerdict.rule]}): take off its wrongVerdict`] : [])
+    ...(isMended ? [`its fault is gone (${wordsOf(wrongVerdict.rule)}): take off its wrongVerdict`] : [])
   ]
 }
 

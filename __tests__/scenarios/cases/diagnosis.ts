@@ -63,7 +63,8 @@ export const failedHook: Scenario = {
   }
 }
 
-// The recordings have the others. One of those stays, to follow a pod's trouble into every report.
+// The recordings explain the others, and judge/diagnosis/deployer.test.ts takes them through a rollback.
+// One of those stays, to follow a pod's trouble into every report.
 const PLAYED = ['ImagePullBackOff', 'FailedMount', 'FailedCreate']
 
 export const POD_TROUBLES = TROUBLES.filter(({reason}) => PLAYED.includes(reason)).map(survivingRollback)

@@ -76,7 +76,8 @@ const promoted = (s: Stage) => ran(s.facts.serving('1.2.0'))
 async function withdrawn(s: Stage, cause: Evidence | Promise<Evidence>) {
   // The verdict may come before the canary's pod is taken away, so that dates nothing.
   await s.facts.container('stopped', '1.2.0')
-  return failed(cause)
+  const {moment} = await cause
+  return failed(cause, {what: 'the container of 1.2.0 is stopped afterwards', moment})
 }
 const paused = (s: Stage) => s.seen('Rollout', ({status}) => status.phase === 'Paused')
 /** What `kubectl argo rollouts` sends to promote or abort. */

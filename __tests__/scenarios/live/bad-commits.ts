@@ -103,6 +103,7 @@ export const BAD_COMMITS: LiveScenario[] = [
     title: 'a commit names a file that does not exist, so nothing is built',
     needs: KUSTOMIZE,
     verdict: 'rollout_failed',
+    retriesForEver: true,
     says: [/ingress\.yaml/],
     async play(s) {
       await bootstrap(s, buildable(s), [kustomization(s, 'app', {retryInterval: '30s'})])

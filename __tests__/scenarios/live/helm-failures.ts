@@ -16,7 +16,8 @@ const helmFailed = (s: Stage, times = 1) => failed(s.facts.helm('failed', '1.2.0
 function takenBack(id: string, title: string, undo: (s: Stage) => Promise<unknown>): ReleaseScenario {
   return {
     ...{id, title, verdict: ['rollout_failed', 'timeout']},
-    wrongVerdict: {gives: ['rolled_out'], rule: 1},
+    // The first for a wait that saw the crash, the second for one that starts after the undo.
+    wrongVerdict: {gives: ['rolled_out'], rule: [1, 2]},
     async play(s: Stage, from: ChartSource) {
       const release = await awaitingUpgrade(s, from, {spec: NO_WAIT}, {timeout: '45s'})
       await release.push('1.2.0', CRASHING)

@@ -15,6 +15,7 @@ type Trouble = Omit<LiveScenario, 'needs' | 'play' | 'verdict'> &
   }
 
 const ONE_POD = {replicas: 1, ...SHORT_DEADLINE}
+const JOB_DEADLINE_SECONDS = 20
 const FAILING_PROBE = {exec: {command: ['false']}, periodSeconds: 2, failureThreshold: 2}
 
 const crashes = (s: Stage) => failed(s.facts.container('crashed', '1.2.0'))
@@ -192,9 +193,14 @@ const TROUBLES: Trouble[] = [
   {
     id: 'job-deadline',
     title: 'a Job whose image is missing passes its deadline, and its pod is deleted',
-    job: {container: {image: imageOf('missing')}, spec: {activeDeadlineSeconds: 20}},
+    job: {container: {image: imageOf('missing')}, spec: {activeDeadlineSeconds: JOB_DEADLINE_SECONDS}},
     wrongReport: {says: [/ImagePullBackOff/], today: 'It forgets the image once the pod is gone.'},
-    truth: s => failed(s.facts.helm('pending-upgrade', '1.2.0'))
+    async truth(s) {
+      const {object} = await s.seen('Job', () => true, /-import$/)
+      const moment = {at: Date.parse(object.metadata.creationTimestamp) + JOB_DEADLINE_SECONDS * 1000}
+      await s.pause(JOB_DEADLINE_SECONDS)
+      return failed({what: "the Job's time is up, and its image was never pushed", moment})
+    }
   },
   {
     id: 'job-sidecar',
