@@ -1,10 +1,10 @@
 // The lab's images: busybox and app.sh, with the version baked in as a real build would have it.
 import {execFileSync} from 'node:child_process'
-import {createHash} from 'node:crypto'
 import {chmodSync, copyFileSync, mkdirSync, symlinkSync} from 'node:fs'
 import {join} from 'node:path'
 import {fileURLToPath} from 'node:url'
 import {gzipSync} from 'node:zlib'
+import {digestOf} from '../digest.js'
 import {scratchFolder} from '../paths.js'
 import {tool} from '../tools.js'
 import {WITNESS_PORT} from './witness.js'
@@ -61,8 +61,4 @@ async function send(path: string, request: RequestInit): Promise<Response> {
   const response = await fetch(new URL(path, `http://127.0.0.1:${REGISTRY_PORT}/v2/${REPOSITORY}/`), request)
   if (!response.ok) throw new Error(`The registry refused ${path}: ${await response.text()}`)
   return response
-}
-
-function digestOf(bytes: Buffer): string {
-  return `sha256:${createHash('sha256').update(bytes).digest('hex')}`
 }

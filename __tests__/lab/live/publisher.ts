@@ -1,8 +1,8 @@
 // What a scenario's team ships: charts, commits and OCI artifacts, each by the real tool.
 import {dump} from 'js-yaml'
-import {createHash} from 'node:crypto'
 import {mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
+import {digestOf} from '../digest.js'
 import type {GitHubState} from '../github-state.js'
 import {scratchFolder} from '../paths.js'
 import {runProcess} from '../processes.js'
@@ -46,8 +46,7 @@ export class Publisher {
       this.note(`${this.ociUrl}/${name}:${version}`, digest)
     } else {
       const archive = readFileSync(await this.lab.charts.publishFolder(source, name, version))
-      const digest = `sha256:${createHash('sha256').update(archive).digest('hex')}`
-      this.note(`${this.helmUrlOf(name)}/${name}-${version}.tgz`, digest)
+      this.note(`${this.helmUrlOf(name)}/${name}-${version}.tgz`, digestOf(archive))
     }
     rmSync(source, {recursive: true})
   }

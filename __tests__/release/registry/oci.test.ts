@@ -1,5 +1,5 @@
-import {createHash} from 'node:crypto'
 import {onward} from '../../../src/release/registry/http.js'
+import {digestOf} from '../../lab/digest.js'
 import {until} from '../../lab/until.js'
 import {lookOnce, lookTwice, MERGE, Scene, serving, webAt} from '../harness.js'
 
@@ -22,7 +22,7 @@ test('the version of a tag is then looked for in the registry', async () => {
     {
       kind: 'chart',
       reference: `oci://${registry.host}/a/web:1.2.3`,
-      digest: `sha256:${createHash('sha256').update(CHART).digest('hex')}`,
+      digest: digestOf(CHART),
       state: 'available'
     }
   ])

@@ -1,6 +1,6 @@
-import {createHash} from 'node:crypto'
 import {readFileSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
+import {digestOf} from '../../lab/digest.js'
 import {describeWithTools} from '../../lab/describe-with-tools.js'
 import {scratchFolder} from '../../lab/paths.js'
 import {runProcess} from '../../lab/processes.js'
@@ -72,7 +72,7 @@ describeWithTools(['helm'], 'an index that Helm wrote', () => {
       let digest = ''
       const report = await lookTwice(webAt(server.url), async () => {
         const path = await packageChart(folder, 'web', '1.2.3')
-        digest = `sha256:${createHash('sha256').update(readFileSync(path)).digest('hex')}`
+        digest = digestOf(readFileSync(path))
         await writeIndex()
       })
       expect(report).toMatchObject({verdict: 'available', artifacts: [{digest}]})

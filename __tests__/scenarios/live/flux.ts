@@ -15,8 +15,8 @@ const INTERVAL = '10m'
 
 export type ChartSource = 'registry' | 'helm-repository'
 
-export function isReady({metadata, status}: Manifest): boolean {
-  return status?.observedGeneration === metadata.generation && hasCondition('Ready', 'True')({status} as any)
+export function isReady(object: Manifest): boolean {
+  return object.status?.observedGeneration === object.metadata.generation && hasCondition('Ready', 'True')(object)
 }
 
 export function hasCondition(type: string, status: string, reason?: string) {

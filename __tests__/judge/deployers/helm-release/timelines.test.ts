@@ -28,7 +28,7 @@ const retried = inTurn(rolledBack(), awaitRetry())
 const testing = {spec: {test: {enable: true}}, past: [ran(PREVIOUS), finishTests(true)], open: [start, helmSucceeds()]}
 const installRetries = {install: {remediation: {retries: 1}}}
 
-// Recordings show these for today's Flux, which leaves the controllers that the live lab does not run.
+// Recordings show these for today's Flux, so they are played only for what the live lab does not run.
 // prettier-ignore
 const RECORDED: Record<string, Timeline> = {
   'a first install': {past: [], open: [start], ...good},
