@@ -1,6 +1,6 @@
 // A transport that reaches the embedded API in-process, on the virtual clock, through any weather.
 import {ClusterError} from '../../src/kube/cluster.js'
-import {onAbort} from '../../src/kube/http/abort.js'
+import {onAbort} from '../../src/net/abort.js'
 import type {HttpRequest, HttpResponse, Transport} from '../../src/kube/http/transport.js'
 import {sleep, type Clock} from '../../src/model/clock.js'
 import {Stream} from '../kube/api/fixtures.js'

@@ -1,6 +1,5 @@
-import {untilAny} from '../kube/api/signals.js'
 import {asClusterError, ClusterError, type Cluster, type Follower} from '../kube/cluster.js'
-import {onAbort, unlessAborted} from '../kube/http/abort.js'
+import {onAbort, unlessAborted, untilAny} from '../net/abort.js'
 import {sleep, type Clock} from '../model/clock.js'
 import type {KubeconfigSecret} from '../model/kubernetes.js'
 import {clusterKey, selectionOf, type Scope} from './scope.js'

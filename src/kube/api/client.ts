@@ -10,7 +10,7 @@ import {
   type PatchTarget,
   type Selection
 } from '../cluster.js'
-import {onAbort} from '../http/abort.js'
+import {onAbort, untilAny} from '../../net/abort.js'
 import type {Transport} from '../http/transport.js'
 import {Discovery} from './discovery.js'
 import {Following, type Timing} from './follow.js'
@@ -18,7 +18,7 @@ import {count, list, type Api} from './list.js'
 import {objectPath, withQuery} from './paths.js'
 import {readDocument, readUpTo} from './replies.js'
 import {cannot, Requester, scopeOf} from './requester.js'
-import {cancelled, untilAny} from './signals.js'
+import {cancelled} from './cancelled.js'
 
 /** The server cuts a log at its end, where the cause usually is, so this is far more than any sane tail. */
 const LONGEST_LOG_BYTES = 256 * 1024

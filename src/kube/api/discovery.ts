@@ -1,9 +1,9 @@
 import {resourceName, type Resource} from '../../model/kubernetes.js'
 import {ClusterError} from '../cluster.js'
-import {unlessAborted} from '../http/abort.js'
+import {unlessAborted} from '../../net/abort.js'
 import {readCatalog, type Catalog} from './catalog.js'
 import type {Requester} from './requester.js'
-import {cancelled} from './signals.js'
+import {cancelled} from './cancelled.js'
 
 /** Every cluster serves these, so asking would only cost a round trip. */
 const BUILT_IN_GROUPS = ['', 'apps', 'batch']

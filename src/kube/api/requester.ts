@@ -2,10 +2,10 @@ import {asClusterError, ClusterError} from '../cluster.js'
 import {sleep, type Clock} from '../../model/clock.js'
 import {retryAfterMs} from '../../model/retry-after.js'
 import {formatDuration} from '../../model/words.js'
-import {onAbort} from '../http/abort.js'
+import {onAbort} from '../../net/abort.js'
 import type {HttpRequest, HttpResponse, Transport} from '../http/transport.js'
 import {describeStatus, looksLikeHtml, parseJson, readUpTo, StatusError, type Body} from './replies.js'
-import {cancelled} from './signals.js'
+import {cancelled} from './cancelled.js'
 import {SilenceAlarm, SilenceError} from './silence.js'
 
 /** One stray header must not blind us for the rest of the wait. */

@@ -1,5 +1,6 @@
 import {unescape} from 'node:querystring'
 import type {Secrets} from '../../model/secrets.js'
+import {basicAuth} from '../../net/basic-auth.js'
 
 /** Line by line: given several lines at once, GitHub would also mask one that holds only a brace. */
 export function maskValue(value: string, secrets: Secrets): void {
@@ -18,9 +19,4 @@ export function maskUrlPassword(url: string, secrets: Secrets): void {
   secrets.add(password)
   secrets.add(unescape(password))
   secrets.add(basicAuth(unescape(user), unescape(password)))
-}
-
-/** What follows `Basic` in a header. */
-export function basicAuth(user: string, password: string): string {
-  return Buffer.from(`${user}:${password}`).toString('base64')
 }

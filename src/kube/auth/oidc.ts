@@ -2,7 +2,7 @@ import {within, type Clock} from '../../model/clock.js'
 import {InputError, messageOf} from '../../model/errors.js'
 import {ClusterError} from '../cluster.js'
 import type {Surroundings} from '../config/surroundings.js'
-import {unlessAborted} from '../http/abort.js'
+import {unlessAborted} from '../../net/abort.js'
 import {isSendable, lifetime, tokenExpiry, type CredentialSource} from './credential.js'
 import {maskValue} from './mask.js'
 

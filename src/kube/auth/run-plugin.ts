@@ -1,8 +1,8 @@
 import {spawn, type ChildProcess} from 'node:child_process'
 import type {Clock} from '../../model/clock.js'
 import {formatDuration} from '../../model/words.js'
-import {codeOf} from '../http/error-code.js'
-import type {Environment} from '../http/proxy-rules.js'
+import {codeOf} from '../../net/error-code.js'
+import type {Environment} from '../../net/proxy-rules.js'
 
 // Cloud CLIs take a few seconds. This still tells a hung plugin from a cluster that is unreachable for a minute.
 export const PLUGIN_TIMEOUT_MS = 30_000

@@ -1,12 +1,13 @@
 import type {Clock} from '../../model/clock.js'
 import {messageOf} from '../../model/errors.js'
 import type {Secrets} from '../../model/secrets.js'
+import {basicAuth} from '../../net/basic-auth.js'
 import {ClusterError} from '../cluster.js'
 import {readNamedFile, readPem} from '../config/entry-files.js'
 import {KubeconfigError} from '../config/error.js'
 import type {Entry} from '../config/kubeconfig.js'
 import {isSendable, keyPairExpiry, tokenExpiry, type Credential, type CredentialSource} from './credential.js'
-import {basicAuth, maskPrivateKey, maskValue} from './mask.js'
+import {maskPrivateKey, maskValue} from './mask.js'
 
 // As often as kubectl reads a token file. The kubelet replaces a pod's token minutes before it expires.
 const REREAD_MS = 60_000

@@ -1,6 +1,6 @@
 import type {Cluster} from '@kubernetes/client-node'
-import {parseProxyUrl, proxyVariableFor, type Environment} from '../http/proxy-rules.js'
-import type {Route} from '../http/route.js'
+import {parseProxyUrl, proxyVariableFor, type Environment} from '../../net/proxy-rules.js'
+import type {Route} from '../../net/route.js'
 import {readPem} from './entry-files.js'
 import {KubeconfigError} from './error.js'
 import type {Fields} from './fields.js'

@@ -1,5 +1,5 @@
 import {closeSync, openSync, readSync} from 'node:fs'
-import {codeOf} from '../http/error-code.js'
+import {codeOf} from '../../net/error-code.js'
 import {KubeconfigError} from './error.js'
 
 // About 300 clusters with a client certificate each, and forty times what a GitHub secret can hold.

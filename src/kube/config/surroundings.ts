@@ -1,6 +1,6 @@
 import type {Clock} from '../../model/clock.js'
 import type {Secrets} from '../../model/secrets.js'
-import type {Environment} from '../http/proxy-rules.js'
+import type {Environment} from '../../net/proxy-rules.js'
 
 /** What connecting needs from the process that it runs in. */
 export interface Surroundings {

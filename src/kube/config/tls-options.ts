@@ -1,7 +1,7 @@
 import type {RequestOptions} from 'node:https'
 import {KubeConfig, type Cluster} from '@kubernetes/client-node'
 import type {KeyPair} from '../auth/credential.js'
-import type {TlsOptions} from '../http/tls.js'
+import type {TlsOptions} from '../../net/tls.js'
 
 /** The client's TLS options for a cluster, as the holder of a key pair or of none. */
 export async function tlsOptionsFor(cluster: Cluster, keyPair: KeyPair | undefined): Promise<TlsOptions> {

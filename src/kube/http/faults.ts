@@ -1,17 +1,8 @@
 import {messageOf} from '../../model/errors.js'
+import {ProxyFault} from '../../net/dial.js'
+import {codeOf} from '../../net/error-code.js'
+import {addressOf, type Route} from '../../net/route.js'
 import {ClusterError} from '../cluster.js'
-import {codeOf} from './error-code.js'
-import {addressOf, type Route} from './route.js'
-
-/** The way to the proxy failed, or the proxy would not open a tunnel and answered with a status. */
-export class ProxyFault extends Error {
-  constructor(
-    cause: unknown,
-    readonly status?: number
-  ) {
-    super('the proxy failed', {cause})
-  }
-}
 
 const NETWORK_ADVICE = 'Check the address, and that this runner can reach it: a private cluster needs a VPN or proxy.'
 const AUTHORITY_ADVICE = "Put the cluster's current CA in the kubeconfig's certificate-authority-data."

@@ -1,6 +1,6 @@
 import {Agent, request} from 'node:http'
 import type {Socket} from 'node:net'
-import {onAbort} from './abort.js'
+import {onAbort} from '../../net/abort.js'
 import {connectionCut, Unanswered, type Connection, type WireRequest, type WireResponse} from './connection.js'
 
 /** One request at a time on a socket that is kept alive. */

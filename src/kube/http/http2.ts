@@ -1,7 +1,7 @@
 import {connect, constants, type ClientHttp2Session, type ClientHttp2Stream, type Settings} from 'node:http2'
 import type {Socket} from 'node:net'
 import type {Clock} from '../../model/clock.js'
-import {onAbort} from './abort.js'
+import {onAbort} from '../../net/abort.js'
 import {connectionCut, Unanswered, type Connection, type WireRequest, type WireResponse} from './connection.js'
 
 // The default window of 64 KB would cost a large list one round trip for every 64 KB.

@@ -1,13 +1,13 @@
 import type {Socket} from 'node:net'
 import {TLSSocket} from 'node:tls'
 import type {Clock} from '../../model/clock.js'
-import {onAbort} from './abort.js'
+import {onAbort} from '../../net/abort.js'
 import {connectionCut, Unanswered, type Connection, type WireRequest, type WireResponse} from './connection.js'
-import {dial} from './dial.js'
+import {dial} from '../../net/dial.js'
 import {Http1Connection} from './http1.js'
 import {Http2Connection} from './http2.js'
-import type {Route} from './route.js'
-import type {TlsClient} from './tls.js'
+import type {Route} from '../../net/route.js'
+import type {TlsClient} from '../../net/tls.js'
 
 // A connection takes a few round trips. One that has taken longer may hang, so a new request starts another beside it.
 export const PROMISING_ATTEMPT_MS = 2_000

@@ -3,9 +3,8 @@ import {request, type IncomingMessage} from 'node:http'
 import {connect, type Socket} from 'node:net'
 import {unescape} from 'node:querystring'
 import {SocksClient} from 'socks'
-import {basicAuth} from '../auth/mask.js'
 import {onAbort, unlessAborted} from './abort.js'
-import {ProxyFault} from './faults.js'
+import {basicAuth} from './basic-auth.js'
 import {addressOf, hostOf, portOf, type Route} from './route.js'
 import type {TlsClient} from './tls.js'
 
@@ -14,7 +13,17 @@ const TCP_KEEPALIVE_MS = 30_000
 // Node gives each address of a host 250 ms by default, which a server on another continent can miss.
 const ADDRESS_ATTEMPT_MS = 2_000
 
-/** A socket to the API server, through the proxy if there is one, with TLS established unless it is plain HTTP. */
+/** The way to the proxy failed, or the proxy would not open a tunnel and answered with a status. */
+export class ProxyFault extends Error {
+  constructor(
+    cause: unknown,
+    readonly status?: number
+  ) {
+    super('the proxy failed', {cause})
+  }
+}
+
+/** A socket to the server, through the proxy if there is one, with TLS established unless it is plain HTTP. */
 export async function dial({server, proxy}: Route, tls: TlsClient, signal: AbortSignal): Promise<Socket> {
   const firstHop = proxy ?? server
   const tcp = connect({

@@ -1,5 +1,5 @@
 import {expect, test} from '@jest/globals'
-import {parseProxyUrl, proxyVariableFor} from '../../../src/kube/http/proxy-rules.js'
+import {parseProxyUrl, proxyVariableFor} from '../../src/net/proxy-rules.js'
 
 test.each([
   ['api.example.com', '', true],

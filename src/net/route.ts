@@ -1,4 +1,4 @@
-/** Where a cluster is, and the proxy on the way there. */
+/** Where a server is, and the proxy on the way there. */
 export interface Route {
   server: URL
   proxy: URL | undefined
