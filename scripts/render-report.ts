@@ -4,13 +4,12 @@ import {dirname, join} from 'node:path'
 import {PAGE} from '../__tests__/fixtures/documents.js'
 import {SAMPLES} from '../__tests__/fixtures/documents-samples.js'
 import {toolAtHand} from '../__tests__/lab/tools.js'
-import type {RolloutDocument} from '../src/model/document.js'
 import {messageOf} from '../src/model/errors.js'
 import {renderComment} from '../src/report/comment.js'
 import {renderSummary} from '../src/report/summary.js'
 import {openPage, show} from './render-report/browser.js'
 
-const USAGE = `Usage: npm run render-report -- <report.md | document.json> <picture.png>
+const USAGE = `Usage: npm run render-report -- <report.md> <picture.png>
        npm run render-report -- --samples <folder>`
 
 const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome']
@@ -22,24 +21,16 @@ interface Picture {
 
 function samples(folder: string): Picture[] {
   return Object.entries(SAMPLES).flatMap(([name, snapshots]) => {
-    const documents = snapshots.filter(snapshot => snapshot.verdict !== 'pending')
+    const ended = snapshots.filter(snapshot => snapshot.verdict !== 'pending')
     const comment = {path: join(folder, `${name}-comment.png`), markdown: renderComment(snapshots, PAGE)}
-    if (documents.length === 0) return [comment]
-    return [comment, {path: join(folder, `${name}-summary.png`), markdown: renderSummary(documents, PAGE)}]
+    if (ended.length === 0) return [comment]
+    return [comment, {path: join(folder, `${name}-summary.png`), markdown: renderSummary(ended, PAGE)}]
   })
-}
-
-function markdownOf(file: string): string {
-  const text = readFileSync(file, 'utf8')
-  if (!file.endsWith('.json')) return text
-  const documents = [JSON.parse(text) as RolloutDocument | RolloutDocument[]].flat()
-  if (documents[0]?.command !== 'rollout wait') throw new Error(`${file} is not a document of rollout-wait.`)
-  return renderSummary(documents, {name: documents[0].charts.join(', '), runUrl: '', now: Date.now()})
 }
 
 async function draw([source, target, ...extra]: string[]): Promise<void> {
   if (!source || !target || extra.length > 0) throw new Error(USAGE)
-  const pictures = source === '--samples' ? samples(target) : [{path: target, markdown: markdownOf(source)}]
+  const pictures = source === '--samples' ? samples(target) : [{path: target, markdown: readFileSync(source, 'utf8')}]
   const executable = BROWSERS.map(toolAtHand).find(Boolean)
   if (!executable) throw new Error(`None of ${BROWSERS.join(', ')} is on PATH. Install Chromium.`)
   const {browser, page} = await openPage(executable)

@@ -1,5 +1,5 @@
 import {describe, expect, test} from '@jest/globals'
-import type {WorkloadReport} from '../../src/model/document.js'
+import type {WorkloadNode} from '../../src/model/tree.js'
 import {renderComment} from '../../src/report/comment.js'
 import {renderSummary} from '../../src/report/summary.js'
 import {at, deployer, document, named, PAGE, pending} from '../fixtures/documents.js'
@@ -7,8 +7,8 @@ import {abortedRollout, pausedRollout} from '../fixtures/documents-rollouts.js'
 import {canary} from '../fixtures/documents-samples.js'
 import {openTables, pageText} from './read-page.js'
 
-const ofWorkloads = (...workloads: WorkloadReport[]) =>
-  renderSummary([document({deployments: [deployer({workloads})]})], PAGE)
+const ofWorkloads = (...workloads: WorkloadNode[]) =>
+  renderSummary([document({deployments: [deployer({children: workloads})]})], PAGE)
 
 describe('a canary', () => {
   test('shows its steps as a timeline', () => {

@@ -1,5 +1,6 @@
 import {describe, expect, test} from '@jest/globals'
-import type {RolloutDocument, WorkloadReport} from '../../src/model/document.js'
+import {documentOf, type FinalSnapshot} from '../../src/model/snapshot.js'
+import type {WorkloadNode} from '../../src/model/tree.js'
 import {renderComment} from '../../src/report/comment.js'
 import {renderOutputs} from '../../src/report/outputs.js'
 import {renderSummary} from '../../src/report/summary.js'
@@ -12,12 +13,12 @@ const healthy = (length: number) =>
   times(length, index => workload({name: `healthy-${index}`, replicas: {wanted: 2, updated: 2, ready: 2}}))
 const broken = (name: string, cause: string) =>
   workload({name, state: 'failed', message: 'it crashes', problems: [problem({message: cause})]})
-const failed = (workloads: WorkloadReport[], installation = 'gazelle') =>
+const failed = (workloads: WorkloadNode[], installation = 'gazelle') =>
   document({
     installation,
     verdict: 'rollout_failed',
     reason: `${installation} failed`,
-    deployments: [deployer({state: 'failed', workloads})]
+    deployments: [deployer({state: 'failed', children: workloads})]
   })
 
 const oneFailure = [failed([...healthy(1000), broken('last', 'the-cause')])]
@@ -26,9 +27,9 @@ const sameCause = [failed(times(1000, index => broken(`w${index}`, 'the-cause'))
 const allDifferent = [failed(times(1000, index => broken(`w${index}`, `cause-${index} ${'漢'.repeat(400)}`)))]
 const hugeText = `the-start ${'<'.repeat(1_100_000)} the-root`
 
-const outputBytes = (documents: RolloutDocument[]) => Object.values(renderOutputs(documents)).join('').length * 2
+const outputBytes = (documents: FinalSnapshot[]) => Object.values(renderOutputs(documents)).join('').length * 2
 
-describe.each<[string, RolloutDocument[], string[]]>([
+describe.each<[string, FinalSnapshot[], string[]]>([
   ['1,000 healthy workloads and one failure', oneFailure, ['the-cause']],
   ['50 installations that each fail differently', largeFleet, times(50, index => `cause-${index}.`)],
   ['1,000 workloads with one cause', sameCause, ['the-cause']],
@@ -75,8 +76,8 @@ describe('the outputs', () => {
   test('are those of the worst installation, with all documents whole and in input order', () => {
     const outputs = renderOutputs(fleet)
     expect(outputs).toMatchObject({verdict: 'rollout_failed', reason: failure.reason})
-    expect(JSON.parse(outputs.document)).toEqual(fleet[3])
-    expect(JSON.parse(outputs.documents)).toEqual(fleet)
+    expect(JSON.parse(outputs.document)).toEqual(documentOf(fleet[3]))
+    expect(JSON.parse(outputs.documents)).toEqual(fleet.map(documentOf))
   })
 
   test('are one line each', () => {
@@ -86,8 +87,8 @@ describe('the outputs', () => {
   test('lose healthy rows first, and say so inside', () => {
     const outputs = renderOutputs(largeFleet)
     const [first] = JSON.parse(outputs.documents)
-    expect(first.deployments[0].workloads).toEqual([broken('last', 'cause-0.')])
+    expect(first.deployments[0].workloads).toEqual(documentOf(largeFleet[0]).deployments[0].workloads.slice(-1))
     expect(first.warnings).toEqual([expect.stringMatching(/100 workloads.*`document-path`/)])
-    expect(JSON.parse(outputs.document)).toEqual(largeFleet[0])
+    expect(JSON.parse(outputs.document)).toEqual(documentOf(largeFleet[0]))
   })
 })

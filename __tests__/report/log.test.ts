@@ -1,5 +1,6 @@
 import {expect, test} from '@jest/globals'
-import type {Snapshot, WorkloadReport} from '../../src/model/document.js'
+import type {Snapshot} from '../../src/model/snapshot.js'
+import type {WorkloadNode} from '../../src/model/tree.js'
 import type {LogEntry} from '../../src/report/log-entry.js'
 import {Narrator} from '../../src/report/log.js'
 import {after, deployer, document, named, pending, problem, workload} from '../fixtures/documents.js'
@@ -11,8 +12,8 @@ const shown = (entries: LogEntry[]) =>
     entry.type === 'endGroup' ? 'END' : entry.type === 'line' ? entry.text : `${entry.type.toUpperCase()} ${entry.text}`
   )
 
-const holding = (...workloads: WorkloadReport[]) =>
-  pending({deployments: [deployer({state: 'progressing', workloads})]})
+const holding = (...workloads: WorkloadNode[]) =>
+  pending({deployments: [deployer({state: 'progressing', children: workloads})]})
 
 /** What the narrator says of the last snapshot, ten seconds in, having seen those before it. */
 function newsOf(...snapshots: Snapshot[]) {
@@ -27,7 +28,7 @@ test('tells a whole run in two groups, with the verdict outside', () => {
     ...narrator.changes([pending({phase: 'release', version: '', reason: 'waiting for a tag'})], after(0)),
     ...narrator.changes([{...holding(starting), release}], after(58)),
     ...narrator.ending(
-      [document({release, reason: 'all is well', deployments: [deployer({workloads: [workload()]})]})],
+      [document({release, reason: 'all is well', deployments: [deployer({children: [workload()]})]})],
       after(134)
     )
   ]
@@ -186,7 +187,7 @@ test('does not say a change of a workload again under its deployment', () => {
           state: 'progressing',
           stage: 'starting',
           message: `Deployment shop/api: ${message}`,
-          workloads: [workload({state: 'progressing', message})]
+          children: [workload({state: 'progressing', message})]
         })
       ]
     })
@@ -211,7 +212,7 @@ test('the ending gives a cause and its next step once, under the workload that h
     nextStep,
     replicas
   })
-  const deployments = [deployer({state: 'progressing', message: 'Helm  waits', nextStep, workloads: [stuck]})]
+  const deployments = [deployer({state: 'progressing', message: 'Helm  waits', nextStep, children: [stuck]})]
   const lines = shown(new Narrator().ending([document({verdict: 'timeout', reason: 'Helm waits', deployments})], 0))
   expect(lines.slice(lines.indexOf('Why:') + 1)).toEqual([
     expect.stringContaining('ImagePullBackOff'),

@@ -6,7 +6,8 @@ import {failure, fleet, release, success, waiting} from '../fixtures/documents-s
 import {all, openTables, pageText, parsePage, textOf} from './read-page.js'
 
 const summary = (fields: Parameters<typeof document>[0]) => renderSummary([document(fields)], PAGE)
-const ofWorkloads = (...workloads: ReturnType<typeof workload>[]) => summary({deployments: [deployer({workloads})]})
+const ofWorkloads = (...workloads: ReturnType<typeof workload>[]) =>
+  summary({deployments: [deployer({children: workloads})]})
 
 describe('one installation', () => {
   test.each([
@@ -60,22 +61,15 @@ describe('one installation', () => {
     expect(pageText(summary({deployments: [rolledBack]}))).toContain('OOMKilled: cannot pull')
   })
 
-  test('nests workloads under their parent, and loses none to a cycle or a missing parent', () => {
-    const page = ofWorkloads(
-      workload({name: 'leaf', parent: 'App shop/inner', state: 'progressing'}),
-      workload({name: 'orphan', parent: 'App shop/absent'}),
-      workload({kind: 'App', name: 'inner'}),
-      workload({kind: 'App', name: 'a', parent: 'App shop/b'}),
-      workload({kind: 'App', name: 'b', parent: 'App shop/a'})
-    )
-    const rows = page.split('\n').filter(line => line.includes('&nbsp;shop/'))
-    expect(rows.map(row => `${row.split('&numsp;'.repeat(3)).length - 1} ${/shop\/(\w+)/.exec(row)![1]}`)).toEqual([
-      '1 inner',
-      '2 leaf',
-      '1 orphan',
-      '1 a',
-      '2 b'
-    ])
+  const inner = workload({kind: 'App', name: 'inner', children: [workload({name: 'leaf', state: 'progressing'})]})
+
+  test.each([
+    ['under their parent', deployer({children: [workload(), inner]}), ['0 shop', '1 inner', '2 leaf', '1 api']],
+    ['directly under a deployer that the user named', named(inner), ['0 inner', '1 leaf']]
+  ])('nests workloads %s', (_name, deployment, expected) => {
+    const rows = summary({deployments: [deployment]}).match(/^\| .*&nbsp;.*/gm)!
+    const depthOf = (row: string) => row.split('&numsp;'.repeat(3)).length - 1
+    expect(rows.map(row => `${depthOf(row)} ${/\/(\w+)/.exec(row)![1]}`)).toEqual(expected)
   })
 
   test('shows a named workload once', () => {

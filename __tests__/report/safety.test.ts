@@ -1,6 +1,6 @@
 import {describe, expect, test} from '@jest/globals'
 import fc from 'fast-check'
-import type {RolloutDocument} from '../../src/model/document.js'
+import type {FinalSnapshot} from '../../src/model/snapshot.js'
 import {oneLine} from '../../src/model/text.js'
 import {headline} from '../../src/report/headline.js'
 import {Narrator} from '../../src/report/log.js'
@@ -59,7 +59,7 @@ describe('text from a cluster', () => {
     fc.assert(property, runs(200))
   })
 
-  test.each<[string, RolloutDocument[]]>([
+  test.each<[string, FinalSnapshot[]]>([
     ['a canary', [canary]],
     ['a fleet', [failure, success]]
   ])('adds nothing to the page of %s, whichever field it is in', (_name, documents) => {

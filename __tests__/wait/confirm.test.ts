@@ -38,7 +38,7 @@ test('a deployer that turns Ready between two fresh reads has its workloads read
   rig.network.weather = ({verb, plural}) => verb === 'list' && plural !== 'deployments' && {upMs: 200}
   await rig.clock.advance(1_100)
   rig.apply(claim)
-  expect(await rig.end()).toMatchObject({verdict: 'timeout', deployments: [{workloads: [{ready: false}]}]})
+  expect(await rig.end()).toMatchObject({verdict: 'timeout', deployments: [{children: [{state: 'progressing'}]}]})
 })
 
 test('an object that never stops changing does not keep the verdict from us', async () => {

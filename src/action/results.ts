@@ -3,6 +3,7 @@ import {appendFileSync, mkdtempSync, writeFileSync} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {join} from 'node:path'
 import type {RolloutDocument} from '../model/document.js'
+import {documentOf, type FinalSnapshot} from '../model/snapshot.js'
 import {worstOf} from '../model/verdict.js'
 import {renderOutputs} from '../report/outputs.js'
 import type {PageOptions} from '../report/page/page.js'
@@ -10,15 +11,15 @@ import {renderSummary} from '../report/summary.js'
 import type {ActionLog} from './log.js'
 
 /** Sets the outputs and writes the job summary. One that cannot be written costs neither the others nor the verdict. */
-export function leaveResults(documents: readonly RolloutDocument[], page: PageOptions, log: ActionLog): void {
+export function leaveResults(snapshots: readonly FinalSnapshot[], page: PageOptions, log: ActionLog): void {
   const paths = {'document-path': '', 'documents-path': ''}
-  log.tryToWrite("the document's file", () => Object.assign(paths, writeFiles(documents)))
+  log.tryToWrite("the document's file", () => Object.assign(paths, writeFiles(snapshots.map(documentOf))))
   log.tryToWrite('the outputs', () => {
-    for (const [name, value] of Object.entries({...renderOutputs(documents), ...paths})) setOutput(name, value)
+    for (const [name, value] of Object.entries({...renderOutputs(snapshots), ...paths})) setOutput(name, value)
   })
   log.tryToWrite('the job summary', () => {
     const file = process.env.GITHUB_STEP_SUMMARY
-    if (file) appendFileSync(file, renderSummary(documents, page))
+    if (file) appendFileSync(file, renderSummary(snapshots, page))
   })
 }
 

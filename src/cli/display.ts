@@ -1,5 +1,5 @@
 import type {Clock} from '../model/clock.js'
-import type {RolloutDocument, Snapshot} from '../model/document.js'
+import type {FinalSnapshot, Snapshot} from '../model/snapshot.js'
 import {causeWords, grouped, remarks} from '../report/causes.js'
 import {endingEntries} from '../report/log-ending.js'
 import {entry, type LogEntry} from '../report/log-entry.js'
@@ -20,7 +20,7 @@ export interface Display {
   /** Called every second. */
   tick(): void
   print(entries: readonly LogEntry[]): void
-  end(documents: readonly RolloutDocument[]): void
+  end(snapshots: readonly FinalSnapshot[]): void
 }
 
 export function createDisplay(screen: Screen, env: NodeJS.ProcessEnv, clock: Clock): Display {
@@ -44,7 +44,7 @@ function lineByLine(screen: Screen, clock: Clock): Display {
     print,
     update: snapshots => print(narrator.changes(snapshots, clock.now())),
     tick: () => print(narrator.heartbeat(clock.now())),
-    end: documents => print(narrator.ending(documents, clock.now()))
+    end: snapshots => print(narrator.ending(snapshots, clock.now()))
   }
 }
 
@@ -79,11 +79,11 @@ class LiveTable implements Display {
     this.drawn = table
   }
 
-  end(documents: readonly RolloutDocument[]): void {
+  end(snapshots: readonly FinalSnapshot[]): void {
     // A run that was refused has drawn nothing, and has nothing to draw.
     const hasTable = this.drawn.length > 0
-    if (hasTable) this.update(documents)
-    this.screen.write((hasTable ? '\n' : '') + textOf(endingEntries(documents, this.clock.now())))
+    if (hasTable) this.update(snapshots)
+    this.screen.write((hasTable ? '\n' : '') + textOf(endingEntries(snapshots, this.clock.now())))
   }
 
   private newWarnings(): LogEntry[] {

@@ -5,6 +5,7 @@ import {createGitHub} from '../github/api.js'
 import {systemClock as clock} from '../model/clock.js'
 import type {RolloutDocument} from '../model/document.js'
 import {Secrets} from '../model/secrets.js'
+import {documentOf} from '../model/snapshot.js'
 import {worstOf} from '../model/verdict.js'
 import {podLogEntries} from '../report/pod-log.js'
 import {createDisplay} from './display.js'
@@ -34,7 +35,7 @@ export async function run(args: string[]): Promise<number> {
   const reason = flags.fault ?? fault
   const display = createDisplay(stderr, env, clock)
   const ticker = setInterval(() => display.tick(), TICK_MS)
-  const documents = await runWait({
+  const results = await runWait({
     request,
     run,
     env,
@@ -48,8 +49,9 @@ export async function run(args: string[]): Promise<number> {
   })
   clearInterval(ticker)
 
+  const documents = results.map(documentOf)
   try {
-    display.end(documents)
+    display.end(results)
   } finally {
     stdout.write(`${jsonOf(documents, stdout.isTTY)}\n`)
   }

@@ -1,9 +1,9 @@
 import type {GitHub} from '../github/api.js'
 import {mintIdToken} from '../github/id-token.js'
 import {resolveInstallations, type Installation, type Surroundings} from '../kube/connect.js'
-import {isPending, type Listener, type RolloutDocument, type Snapshot} from '../model/document.js'
 import {endingOf, messageOf, VerdictError} from '../model/errors.js'
 import type {Goal, Request} from '../model/request.js'
+import {isPending, type FinalSnapshot, type Listener, type Snapshot} from '../model/snapshot.js'
 import {reasonLine, type Ending} from '../model/verdict.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 import type {ReleaseOutcome} from '../release/outcome.js'
@@ -12,7 +12,7 @@ import {waitForRollout} from '../wait/loop.js'
 import type {PodLog} from '../wait/pod-logs.js'
 import type {Progress} from '../wait/progress.js'
 import {askGitHubAboutAncestry} from './ancestry.js'
-import {finalDocument, NO_PROGRESS, pendingDocument, type Place, type Preamble} from './documents.js'
+import {finalSnapshot, NO_PROGRESS, pendingSnapshot, type Place, type Preamble} from './snapshots.js'
 
 export interface EngineOptions extends Pick<Surroundings, 'env' | 'clock' | 'secrets'> {
   request: Request
@@ -27,7 +27,7 @@ export interface EngineOptions extends Pick<Surroundings, 'env' | 'clock' | 'sec
 }
 
 /** The release wait, then every cluster's at once. All that it hands out is redacted, and it never throws. */
-export function runWait(options: EngineOptions): Promise<RolloutDocument[]> {
+export function runWait(options: EngineOptions): Promise<FinalSnapshot[]> {
   return new Engine(options).run()
 }
 
@@ -44,7 +44,7 @@ class Engine {
     this.places = (installations.length > 0 ? installations : [context]).map(name => ({name, context}))
   }
 
-  async run(): Promise<RolloutDocument[]> {
+  async run(): Promise<FinalSnapshot[]> {
     const {refusal} = this.options
     try {
       // First, even for a refused request: it masks the credentials, and names the status that a mended run will set.
@@ -80,7 +80,7 @@ class Engine {
     return verdict === 'available' || verdict === 'not_applicable' ? undefined : {verdict, reason}
   }
 
-  private waitOnAll(installations: readonly Installation[]): Promise<RolloutDocument[]> {
+  private waitOnAll(installations: readonly Installation[]): Promise<FinalSnapshot[]> {
     let snapshots = installations.map(place => this.pending(place, NO_PROGRESS, 'cluster'))
     this.tell(snapshots)
     return Promise.all(
@@ -140,19 +140,19 @@ class Engine {
   }
 
   private pending(place: Place, progress: Progress, phase: 'release' | 'cluster'): Snapshot {
-    return {...this.options.secrets.redactAll(pendingDocument(this.preamble, place, progress, phase)), phase}
+    return {...this.options.secrets.redactAll(pendingSnapshot(this.preamble, place, progress, phase)), phase}
   }
 
-  private final(place: Place, result: Progress & Ending): RolloutDocument {
+  private final(place: Place, result: Progress & Ending): FinalSnapshot {
     const {clock, secrets, signal} = this.options
     const crashed = result.verdict === 'cancelled' && signal.reason instanceof VerdictError
     const ending = crashed ? endingOf(signal.reason) : result
     // Redacted first: a secret that has been cut or respaced is no longer found.
     const reason = reasonLine(secrets.redact(ending.reason))
-    return secrets.redactAll(finalDocument(this.preamble, place, {...result, ...ending, reason}, clock.now()))
+    return secrets.redactAll(finalSnapshot(this.preamble, place, {...result, ...ending, reason}, clock.now()))
   }
 
-  private endAll(ending: Ending): RolloutDocument[] {
+  private endAll(ending: Ending): FinalSnapshot[] {
     return this.places.map(place => this.final(place, {...NO_PROGRESS, ...ending}))
   }
 }

@@ -1,8 +1,8 @@
 import {randomUUID} from 'node:crypto'
 import type {Clock} from '../model/clock.js'
-import type {RolloutDocument, Snapshot} from '../model/document.js'
 import {messageOf} from '../model/errors.js'
 import type {Request} from '../model/request.js'
+import type {FinalSnapshot, Snapshot} from '../model/snapshot.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 import type {GitHub} from './api.js'
 import {Plan} from './publishing/plan.js'
@@ -34,7 +34,7 @@ export interface Publisher {
   /** Returns at once. The snapshots must already be redacted. */
   update(snapshots: readonly Snapshot[]): void
   /** Bounded in time, and never rejects. Nothing is sent once it has resolved. */
-  finish(documents: readonly RolloutDocument[]): Promise<{commentUrl: string}>
+  finish(documents: readonly FinalSnapshot[]): Promise<{commentUrl: string}>
 }
 
 const IDLE: Publisher = {update: () => undefined, finish: () => Promise.resolve({commentUrl: ''})}
@@ -82,10 +82,10 @@ class LivePublisher implements Publisher {
     this.scheduler.wake()
   }
 
-  readonly finish = (documents: readonly RolloutDocument[]): Promise<{commentUrl: string}> =>
+  readonly finish = (documents: readonly FinalSnapshot[]): Promise<{commentUrl: string}> =>
     (this.finished ??= this.conclude(documents))
 
-  private async conclude(documents: readonly RolloutDocument[]): Promise<{commentUrl: string}> {
+  private async conclude(documents: readonly FinalSnapshot[]): Promise<{commentUrl: string}> {
     const {clock, request, log} = this.options
     this.scene.snapshots = documents
     this.scene.endedAt = clock.now()

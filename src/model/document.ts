@@ -94,12 +94,16 @@ export interface Span {
   finishedAt: string
 }
 
-interface Contents {
+/** The result for one installation. Users store and parse it: fields are only ever added. */
+export interface RolloutDocument {
   command: 'rollout wait'
   schemaVersion: 1
+  exitCode: number
+  verdict: Verdict
   reason: string
   warnings: string[]
   startedAt: string
+  finishedAt: string
   release: ReleaseReport
   installation: string
   context: string
@@ -109,29 +113,3 @@ interface Contents {
   deployments: DeployerReport[]
   timeline: Span[]
 }
-
-/** The result for one installation. Users store and parse it: fields are only ever added. */
-export interface RolloutDocument extends Contents {
-  verdict: Verdict
-  exitCode: number
-  finishedAt: string
-}
-
-/** An installation that is still waited on. `reason` says what for. */
-export interface PendingDocument extends Contents {
-  verdict: 'pending'
-  phase: 'release' | 'cluster'
-}
-
-export type Snapshot = RolloutDocument | PendingDocument
-
-export function isPending(snapshot: Snapshot): snapshot is PendingDocument {
-  return snapshot.verdict === 'pending'
-}
-
-export function hasEnded(snapshot: Snapshot): snapshot is RolloutDocument {
-  return !isPending(snapshot)
-}
-
-/** Told where every installation stands, in input order, whenever that changes. It must return at once. */
-export type Listener = (snapshots: readonly Snapshot[]) => void

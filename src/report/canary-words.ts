@@ -1,4 +1,3 @@
-import type {WorkloadReport} from '../model/document.js'
 import type {
   CanaryReport,
   FailedMetric,
@@ -7,6 +6,7 @@ import type {
   StepPluginReport,
   StepReport
 } from '../model/progressive.js'
+import type {WorkloadNode} from '../model/tree.js'
 import {count} from '../model/words.js'
 import {aside, joined, ticked} from './text.js'
 import {between, clockTime} from './time.js'
@@ -40,7 +40,7 @@ export function metricWords({analysisRun, metric, phase, measurement, message}: 
   return joined(': ', [joined(' in ', [outcome, ticked(analysisRun)]), message])
 }
 
-function trust({progressive, canary}: WorkloadReport): string {
+function trust({progressive, canary}: WorkloadNode): string {
   if (progressive?.trafficApproximate) return 'approximated by pod counts, without a traffic router'
   if (!canary?.weights) return ''
   const {verified} = canary.weights
@@ -49,7 +49,7 @@ function trust({progressive, canary}: WorkloadReport): string {
 }
 
 /** `20% canary, 80% stable (verified by the router)`. */
-export function trafficWords(workload: WorkloadReport): string {
+export function trafficWords(workload: WorkloadNode): string {
   const shares = (workload.progressive?.traffic ?? []).map(
     ({role, service, percent}) => `${Number(percent.toFixed(2))}% ${role === 'additional' ? service || role : role}`
   )
@@ -57,7 +57,7 @@ export function trafficWords(workload: WorkloadReport): string {
 }
 
 /** Which Service and which pods each weight goes to. */
-export function routeWords({canary, progressive}: WorkloadReport): string {
+export function routeWords({canary, progressive}: WorkloadNode): string {
   const weights = canary?.weights
   if (!weights) {
     const named = (progressive?.traffic ?? []).filter(({service}) => service)
@@ -79,7 +79,7 @@ export function routeWords({canary, progressive}: WorkloadReport): string {
     .join(', ')
 }
 
-function pluginPhase({operation, phase, disabled}: StepPluginReport, {state}: WorkloadReport): string {
+function pluginPhase({operation, phase, disabled}: StepPluginReport, {state}: WorkloadNode): string {
   if (disabled) return 'skipped, the plugin is disabled'
   // Only Run is tried again, and only while the Rollout goes on: its entry outlives an abort or a full promotion.
   const retried = operation === 'Run' && phase === 'Error' && state === 'progressing'
@@ -87,7 +87,7 @@ function pluginPhase({operation, phase, disabled}: StepPluginReport, {state}: Wo
 }
 
 /** `Run: Error, being retried: connection refused`. */
-export function pluginWords(plugin: StepPluginReport, rollout: WorkloadReport): string {
+export function pluginWords(plugin: StepPluginReport, rollout: WorkloadNode): string {
   return joined(': ', [plugin.operation, pluginPhase(plugin, rollout), plugin.message])
 }
 
@@ -113,7 +113,7 @@ export function analysisWords(canary: CanaryReport | undefined): [string, string
   )
 }
 
-export function experimentWords({experiment, canary}: WorkloadReport): string {
+export function experimentWords({experiment, canary}: WorkloadNode): string {
   if (!experiment) return ticked(canary?.currentExperiment)
   const available = clockTime(experiment.availableAt)
   const state = joined(' ', [

@@ -1,4 +1,5 @@
 import type {Problem} from '../model/document.js'
+import {descendantsOf} from '../model/tree.js'
 import {count, describe, listSome} from '../model/words.js'
 import {metricWords} from './canary-words.js'
 import {rankOf, type Row} from './rows.js'
@@ -59,7 +60,7 @@ export function messages(rows: readonly PlacedRow[]): Finding[] {
 /** A step that a deployment only repeats for one of its workloads is that workload's. */
 export function nextSteps(rows: readonly PlacedRow[]): Finding[] {
   return findings(rows, ({nextStep, deployer, workload}) => {
-    const repeated = !workload && deployer?.workloads.some(beneath => beneath.nextStep === nextStep)
+    const repeated = !workload && deployer && descendantsOf(deployer).some(beneath => beneath.nextStep === nextStep)
     return nextStep && !repeated ? [{text: nextStep}] : []
   })
 }

@@ -1,4 +1,4 @@
-import type {Snapshot} from '../model/document.js'
+import type {Snapshot} from '../model/snapshot.js'
 import {renderPage, type PageOptions} from './page/page.js'
 
 // GitHub takes 65,536; the difference leaves room for the hidden marker.

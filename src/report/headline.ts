@@ -1,4 +1,4 @@
-import type {Snapshot} from '../model/document.js'
+import type {Snapshot} from '../model/snapshot.js'
 import {clip, oneLine} from '../model/text.js'
 import {standingOf, targetOf} from './standing.js'
 import {joined} from './text.js'

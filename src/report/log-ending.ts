@@ -1,4 +1,4 @@
-import type {RolloutDocument} from '../model/document.js'
+import type {FinalSnapshot} from '../model/snapshot.js'
 import {passes} from '../model/verdict.js'
 import {causeWords, diagnoses, grouped, messages, nextSteps, type Cause} from './causes.js'
 import {entry, MOST_ANNOTATIONS, type LogEntry} from './log-entry.js'
@@ -7,14 +7,14 @@ import {tally, titleOf, worstFirst} from './standing.js'
 import {aside, joined} from './text.js'
 import {timeTaken} from './time.js'
 
-function levelOf({verdict}: RolloutDocument): 'line' | 'notice' | 'error' {
+function levelOf({verdict}: FinalSnapshot): 'line' | 'notice' | 'error' {
   if (verdict === 'paused') return 'notice'
   return passes(verdict) ? 'line' : 'error'
 }
 
-function verdictWords(document: RolloutDocument, now: number): string {
-  const outcome = joined(' after ', [document.verdict, timeTaken([document], now)])
-  return joined(': ', [`${titleOf(document, [document])} ${aside([outcome])}`, document.reason])
+function verdictWords(snapshot: FinalSnapshot, now: number): string {
+  const outcome = joined(' after ', [snapshot.verdict, timeTaken([snapshot], now)])
+  return joined(': ', [`${titleOf(snapshot, [snapshot])} ${aside([outcome])}`, snapshot.reason])
 }
 
 function listed(heading: string, causes: Cause[]): LogEntry[] {
@@ -23,21 +23,21 @@ function listed(heading: string, causes: Cause[]): LogEntry[] {
 }
 
 /** The verdict of each installation, worst first, then why and what to do. */
-export function endingEntries(documents: readonly RolloutDocument[], now: number): LogEntry[] {
-  const ranked = worstFirst(documents)
+export function endingEntries(snapshots: readonly FinalSnapshot[], now: number): LogEntry[] {
+  const ranked = worstFirst(snapshots)
   const [worst] = ranked
   if (!worst) return []
-  const fleet = documents.length > 1
+  const fleet = snapshots.length > 1
   const rows = ranked
     .filter(({verdict}) => verdict !== 'rolled_out')
-    .flatMap(document =>
-      rowsOf(document).map(row => ({row, document, installation: fleet ? document.installation : ''}))
+    .flatMap(snapshot =>
+      rowsOf(snapshot).map(row => ({row, snapshot, installation: fleet ? snapshot.installation : ''}))
     )
-  const unsaid = rows.filter(({row, document}) => !isQuotedIn(document.reason, row) && !isToldByProblems(row))
+  const unsaid = rows.filter(({row, snapshot}) => !isQuotedIn(snapshot.reason, row) && !isToldByProblems(row))
   return [
-    ...(fleet ? [entry(levelOf(worst), joined('. ', [titleOf(worst, documents), tally(documents)]))] : []),
-    ...ranked.map((document, index) =>
-      entry(index < MOST_ANNOTATIONS ? levelOf(document) : 'line', verdictWords(document, now))
+    ...(fleet ? [entry(levelOf(worst), joined('. ', [titleOf(worst, snapshots), tally(snapshots)]))] : []),
+    ...ranked.map((snapshot, index) =>
+      entry(index < MOST_ANNOTATIONS ? levelOf(snapshot) : 'line', verdictWords(snapshot, now))
     ),
     ...listed('Why:', grouped([...diagnoses(rows), ...messages(unsaid)])),
     ...listed('Next:', grouped(nextSteps(rows)))

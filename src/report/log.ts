@@ -1,4 +1,4 @@
-import {isPending, type PendingDocument, type RolloutDocument, type Snapshot} from '../model/document.js'
+import {isPending, type FinalSnapshot, type PendingSnapshot, type Snapshot} from '../model/snapshot.js'
 import {count, describe} from '../model/words.js'
 import {pauseWords} from './canary-words.js'
 import {causeWords, grouped, remarks} from './causes.js'
@@ -18,7 +18,7 @@ const MOST_HEALTHY_LINES = 20
 /** Turns a stream of snapshots into the log. It remembers what it has said. */
 export class Narrator {
   private latest: readonly Snapshot[] = []
-  private phase: PendingDocument['phase'] | undefined
+  private phase: PendingSnapshot['phase'] | undefined
   private spokeAt = 0
   private readonly release = new Memory()
   private readonly clusters: Memory[] = []
@@ -58,9 +58,9 @@ export class Narrator {
   }
 
   /** What is still unsaid, then the verdict outside any group. */
-  ending(documents: readonly RolloutDocument[], now: number): LogEntry[] {
-    const entries = [...this.changes(documents, now), ...this.leavePhase()]
-    return [...entries, ...endingEntries(documents, now)]
+  ending(snapshots: readonly FinalSnapshot[], now: number): LogEntry[] {
+    const entries = [...this.changes(snapshots, now), ...this.leavePhase()]
+    return [...entries, ...endingEntries(snapshots, now)]
   }
 
   private line(text: string, now: number): LogEntry {

@@ -1,4 +1,5 @@
-import type {ReleaseReport, WorkloadReport} from '../model/document.js'
+import type {ReleaseReport} from '../model/document.js'
+import {descendantsOf, type WorkloadNode} from '../model/tree.js'
 import {describe, shortCommit} from '../model/words.js'
 import {
   analysisWords,
@@ -25,7 +26,7 @@ export function releaseFacts({tag, sha, artifacts}: ReleaseReport): Fact[] {
   return tag && sha ? [{text: `tag ${tag} is at commit ${shortCommit(sha)}`}, ...published] : published
 }
 
-function canaryFacts(workload: WorkloadReport, now: number): Fact[] {
+function canaryFacts(workload: WorkloadNode, now: number): Fact[] {
   const {steps = [], pause, failedMetrics = []} = workload.progressive ?? {}
   const traffic = trafficWords(workload)
   const experiment = experimentWords(workload)
@@ -54,7 +55,7 @@ function stateWords(row: Row): string {
 /** Its workloads have lines of their own, which would all be said twice. */
 function onlyEchoesWorkload({deployer, workload, state, message}: Row): boolean {
   if (workload || state !== 'progressing' || deployer?.stage !== 'starting') return false
-  return deployer.workloads.some(below => below.message !== '' && message.includes(below.message))
+  return descendantsOf(deployer).some(below => below.message !== '' && message.includes(below.message))
 }
 
 /** All that is true of a row now, each fact led by the object's name. */

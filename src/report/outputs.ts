@@ -1,4 +1,6 @@
 import type {DeployerReport, RolloutDocument} from '../model/document.js'
+import {documentOf, type FinalSnapshot} from '../model/snapshot.js'
+import {descendantsOf, flattenDeployment} from '../model/tree.js'
 import {reasonLine, worstOf} from '../model/verdict.js'
 import {count} from '../model/words.js'
 import {rankOf, rowsOf} from './rows.js'
@@ -36,15 +38,18 @@ const CUTS: readonly Cut[] = [
   ...[2, 0].map(troubledRows => ({...HEALTHY_ROWS_CUT, troubledRows, warnings: 0, text: 300}))
 ]
 
-function keptDeployments(document: RolloutDocument, cut: Cut): DeployerReport[] {
-  const troubled = rowsOf(document)
+function keptDeployments(snapshot: FinalSnapshot, cut: Cut): DeployerReport[] {
+  const troubled = rowsOf(snapshot)
     .filter(row => row.troubled)
     .sort((a, b) => rankOf(a) - rankOf(b))
     .slice(0, cut.troubledRows)
   const kept = new Set<unknown>(troubled.flatMap(row => [row.deployer, row.workload]))
-  return document.deployments.flatMap(deployer => {
-    const workloads = deployer.workloads.filter(workload => kept.has(workload))
-    return cut.healthyDeployments || kept.has(deployer) || workloads.length > 0 ? [{...deployer, workloads}] : []
+  return snapshot.deployments.flatMap(deployer => {
+    // Flattened before it is cut, so that a workload still names a parent that is left out.
+    const whole = flattenDeployment(deployer)
+    const nodes = descendantsOf(deployer)
+    const workloads = whole.workloads.filter((_workload, index) => kept.has(nodes[index]))
+    return cut.healthyDeployments || kept.has(deployer) || workloads.length > 0 ? [{...whole, workloads}] : []
   })
 }
 
@@ -52,8 +57,9 @@ function workloadCount(deployments: readonly DeployerReport[]): number {
   return deployments.reduce((sum, {workloads}) => sum + workloads.length, 0)
 }
 
-function shortened(document: RolloutDocument, cut: Cut): RolloutDocument {
-  const deployments = keptDeployments(document, cut)
+function shortened(snapshot: FinalSnapshot, cut: Cut): RolloutDocument {
+  const document = documentOf(snapshot)
+  const deployments = keptDeployments(snapshot, cut)
   const warnings = document.warnings.slice(0, cut.warnings)
   const timeline = cut.healthyDeployments ? document.timeline : []
   const rest = {...document, deployments, warnings, timeline}
@@ -71,23 +77,23 @@ function shortened(document: RolloutDocument, cut: Cut): RolloutDocument {
   return {...short, warnings: [...short.warnings, warning]}
 }
 
-function fitted(room: number, write: (shorten: (document: RolloutDocument) => RolloutDocument) => unknown): string {
-  let json = JSON.stringify(write(document => document))
+function fitted(room: number, write: (shorten: (snapshot: FinalSnapshot) => RolloutDocument) => unknown): string {
+  let json = JSON.stringify(write(documentOf))
   for (const cut of CUTS) {
     if (json.length <= room) break
-    json = JSON.stringify(write(document => shortened(document, cut)))
+    json = JSON.stringify(write(snapshot => shortened(snapshot, cut)))
   }
   return json
 }
 
 /** The step's outputs. All but `documents` are those of the worst installation. */
-export function renderOutputs(documents: readonly RolloutDocument[]): {
+export function renderOutputs(snapshots: readonly FinalSnapshot[]): {
   verdict: string
   reason: string
   document: string
   documents: string
 } {
-  const worst = worstOf(documents)
+  const worst = worstOf(snapshots)
   const reason = reasonLine(worst.reason)
   const room = MOST_UNITS - reason.length
   const document = fitted(room / 2 - 1, shorten => ({...shorten(worst), reason}))
@@ -95,6 +101,6 @@ export function renderOutputs(documents: readonly RolloutDocument[]): {
     verdict: worst.verdict,
     reason,
     document,
-    documents: fitted(room - document.length, shorten => documents.map(shorten))
+    documents: fitted(room - document.length, shorten => snapshots.map(shorten))
   }
 }

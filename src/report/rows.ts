@@ -1,13 +1,8 @@
-import type {
-  DeployerReport,
-  DeploymentState,
-  Problem,
-  Snapshot,
-  WorkloadReport,
-  WorkloadState
-} from '../model/document.js'
+import type {DeploymentState, Problem, WorkloadState} from '../model/document.js'
 import type {ObjectRef} from '../model/request.js'
+import type {Snapshot} from '../model/snapshot.js'
 import {oneLine} from '../model/text.js'
+import type {DeploymentNode, WorkloadNode} from '../model/tree.js'
 import {describe} from '../model/words.js'
 import type {Standing} from './standing.js'
 
@@ -26,8 +21,8 @@ export interface Row {
   problems: Problem[]
   /** Whether it, or anything beneath it, is not rolled out or has a problem. */
   troubled: boolean
-  deployer?: DeployerReport
-  workload?: WorkloadReport
+  deployer?: DeploymentNode
+  workload?: WorkloadNode
 }
 
 /** Worst first. */
@@ -65,27 +60,19 @@ function branch(head: Omit<Row, 'troubled'>, beneath: Branch[]): Branch {
   return {rank, rows: [{...head, troubled: rank < HEALTHY_RANK}, ...flatten(beneath)]}
 }
 
-function workloadBranches(owner: string, workloads: readonly WorkloadReport[]): Branch[] {
-  const children = new Map(workloads.map(workload => [describe(workload), [] as WorkloadReport[]]))
-  for (const workload of workloads) children.get(workload.parent)?.push(workload)
-  const placed = new Set<WorkloadReport>()
-  const place = (workload: WorkloadReport, depth: number): Branch[] => {
-    if (placed.has(workload)) return []
-    placed.add(workload)
-    const {state, message, nextStep, problems} = workload
-    const key = `${owner} ${describe(workload)}`
-    const beneath = (children.get(describe(workload)) ?? []).flatMap(child => place(child, depth + 1))
-    return [branch({object: workload, key, depth, state, message, nextStep, problems, workload}, beneath)]
-  }
-  // After the roots, only workloads whose parents form a cycle are left to place.
-  const roots = workloads.filter(workload => !children.has(workload.parent))
-  return [...roots, ...workloads].flatMap(workload => place(workload, 1))
+function workloadBranch(owner: string, workload: WorkloadNode, depth: number): Branch {
+  const {state, message, nextStep, problems} = workload
+  const key = `${owner} ${describe(workload)}`
+  const beneath = workload.children.map(child => workloadBranch(owner, child, depth + 1))
+  return branch({object: workload, key, depth, state, message, nextStep, problems, workload}, beneath)
 }
 
-function deployerBranch(deployer: DeployerReport): Branch {
+function deployerBranch(deployer: DeploymentNode): Branch {
   const key = describe(deployer)
-  const itself = deployer.workloads.find(workload => describe(workload) === key)
-  const others = deployer.workloads.filter(workload => workload !== itself)
+  const itself = deployer.children.find(child => describe(child) === key)
+  const beneath = deployer.children
+    .flatMap(child => (child === itself ? child.children : [child]))
+    .map(child => workloadBranch(key, child, 1))
   const head = {
     object: deployer,
     key,
@@ -97,7 +84,7 @@ function deployerBranch(deployer: DeployerReport): Branch {
     deployer,
     workload: itself
   }
-  return branch(head, workloadBranches(key, others))
+  return branch(head, beneath)
 }
 
 /** Every deployment followed by its workloads, nested ones under their parent, trouble on top at each level. */

@@ -1,4 +1,4 @@
-import type {Snapshot} from '../model/document.js'
+import type {Snapshot} from '../model/snapshot.js'
 import {passes, VERDICTS_WORST_FIRST, type Verdict} from '../model/verdict.js'
 import {shortCommit} from '../model/words.js'
 import {joined} from './text.js'

@@ -1,4 +1,4 @@
-import type {Snapshot} from '../model/document.js'
+import type {Snapshot} from '../model/snapshot.js'
 import {oneLine} from '../model/text.js'
 import {count, describe} from '../model/words.js'
 import {pauseWords, positionWords, trafficWords} from './canary-words.js'

@@ -1,4 +1,4 @@
-import {isPending, type Snapshot} from '../model/document.js'
+import {isPending, type Snapshot} from '../model/snapshot.js'
 import {formatDuration} from '../model/words.js'
 
 /** To the second. Empty when either end is not a time. */

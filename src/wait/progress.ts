@@ -1,6 +1,8 @@
 import type {Judgement} from '../judge/pass.js'
 import type {Clock} from '../model/clock.js'
 import type {DeployerReport, Span} from '../model/document.js'
+import {descendantsOf, type DeploymentNode, type WorkloadNode} from '../model/tree.js'
+import {describe} from '../model/words.js'
 import {Timeline} from './timeline.js'
 
 // Reads that are answered and watches that are resumed this soon are not worth a line, or an edit of the comment.
@@ -10,7 +12,7 @@ const SETTLING_MS = 5_000
 export interface Progress {
   reason: string
   warnings: string[]
-  deployments: DeployerReport[]
+  deployments: DeploymentNode[]
   timeline: Span[]
 }
 
@@ -36,7 +38,8 @@ export class ProgressKeeper {
     private readonly onProgress: (progress: Progress) => void
   ) {}
 
-  take({reason, warnings, deployments, sight}: Judgement): void {
+  take({reason, warnings, deployments: flat, sight}: Judgement): void {
+    const deployments = flat.map(nested)
     // A pass that could not see has lost the deployments, not found them gone.
     const known = this.current.deployments
     const lost =
@@ -63,6 +66,19 @@ export class ProgressKeeper {
   }
 }
 
-function sizeOf(deployments: readonly DeployerReport[]): number {
-  return deployments.reduce((size, {workloads}) => size + 1 + workloads.length, 0)
+function sizeOf(deployments: readonly DeploymentNode[]): number {
+  return deployments.reduce((size, deployment) => size + 1 + descendantsOf(deployment).length, 0)
+}
+
+/** Temporary, until the judge gives a tree. Its rows come in pre-order, so a parent is known before its children. */
+function nested({workloads, ...own}: DeployerReport): DeploymentNode {
+  const deployment: DeploymentNode = {...own, children: []}
+  const nodes = new Map<string, WorkloadNode>()
+  for (const workload of workloads) {
+    const node = {...workload, children: []}
+    const parent = nodes.get(workload.parent) ?? deployment
+    parent.children.push(node)
+    nodes.set(describe(node), node)
+  }
+  return deployment
 }

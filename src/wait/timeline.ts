@@ -1,4 +1,5 @@
-import type {DeployerReport, Span} from '../model/document.js'
+import type {Span} from '../model/document.js'
+import {descendantsOf, type DeploymentNode} from '../model/tree.js'
 import {describe} from '../model/words.js'
 
 type Doing = Pick<Span, 'subject' | 'activity' | 'detail'>
@@ -15,7 +16,7 @@ export class Timeline {
     return this.all.map(span => ({...span}))
   }
 
-  observe(deployments: readonly DeployerReport[], now: number): void {
+  observe(deployments: readonly DeploymentNode[], now: number): void {
     const at = new Date(now).toISOString()
     const present = new Map(deployments.flatMap(doingsOf))
     for (const [key, span] of this.open) {
@@ -32,10 +33,10 @@ export class Timeline {
   }
 }
 
-function doingsOf(deployment: DeployerReport): [key: string, doing: Doing][] {
-  const {state, stage, workloads} = deployment
+function doingsOf(deployment: DeploymentNode): [key: string, doing: Doing][] {
+  const {state, stage} = deployment
   if (state !== 'progressing' || stage === 'done') return []
-  const steps = workloads.flatMap(workload =>
+  const steps = descendantsOf(deployment).flatMap(workload =>
     (workload.progressive?.steps ?? []).flatMap((step, index): [string, Doing][] => {
       const subject = describe(workload)
       return step.state === 'current'

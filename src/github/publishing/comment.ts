@@ -1,4 +1,4 @@
-import {isPending} from '../../model/document.js'
+import {isPending} from '../../model/snapshot.js'
 import type {GitHub} from '../api.js'
 import {failedAs} from '../errors.js'
 import {markerOf, stampOf} from './identity.js'

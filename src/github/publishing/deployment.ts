@@ -1,4 +1,4 @@
-import {isPending} from '../../model/document.js'
+import {isPending} from '../../model/snapshot.js'
 import {listSome} from '../../model/words.js'
 import type {GitHub} from '../api.js'
 import {unlessAbsent} from '../refs.js'

@@ -1,4 +1,4 @@
-import {hasEnded, type Snapshot} from '../../model/document.js'
+import {hasEnded, type Snapshot} from '../../model/snapshot.js'
 import {passes, type Verdict} from '../../model/verdict.js'
 import {shortCommit} from '../../model/words.js'
 import {fitLine} from '../text.js'

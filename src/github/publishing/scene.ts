@@ -1,5 +1,5 @@
-import {hasEnded, isPending, type RolloutDocument, type Snapshot} from '../../model/document.js'
 import type {Request} from '../../model/request.js'
+import {hasEnded, isPending, type FinalSnapshot, type Snapshot} from '../../model/snapshot.js'
 import {worstOf} from '../../model/verdict.js'
 import type {WorkflowRun} from '../../model/workflow-run.js'
 import type {GitHub} from '../api.js'
@@ -27,7 +27,7 @@ export interface Scene {
 }
 
 /** The document that speaks for the whole step, once the step has ended. */
-export function worstEnding({snapshots, endedAt}: Scene): RolloutDocument | undefined {
+export function worstEnding({snapshots, endedAt}: Scene): FinalSnapshot | undefined {
   const documents = snapshots.filter(hasEnded)
   return endedAt !== undefined && documents.length > 0 ? worstOf(documents) : undefined
 }

@@ -1,4 +1,4 @@
-import {hasEnded, type Snapshot} from '../../model/document.js'
+import {hasEnded, type Snapshot} from '../../model/snapshot.js'
 import type {GitHub} from '../api.js'
 import {unlessAbsent} from '../refs.js'
 import {bareOutcome, outcomeOf, type Outcome} from './outcome.js'

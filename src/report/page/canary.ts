@@ -1,5 +1,5 @@
-import type {WorkloadReport} from '../../model/document.js'
 import type {ExperimentReport, StepPluginReport, StepReport} from '../../model/progressive.js'
+import type {WorkloadNode} from '../../model/tree.js'
 import {describe} from '../../model/words.js'
 import {
   analysisWords,
@@ -26,18 +26,18 @@ const STEP_ICONS: Record<StepReport['state'], string> = {
 
 const STRATEGIES = {canary: 'Canary', 'blue-green': 'Blue-green', flagger: 'Flagger analysis'}
 
-export function isProgressive(workload: WorkloadReport | undefined): workload is WorkloadReport {
+export function isProgressive(workload: WorkloadNode | undefined): workload is WorkloadNode {
   return (workload?.progressive ?? workload?.canary ?? workload?.experiment) !== undefined
 }
 
-function pluginLine(plugin: StepPluginReport, rollout: WorkloadReport, named: boolean): string {
+function pluginLine(plugin: StepPluginReport, rollout: WorkloadNode, named: boolean): string {
   return joined('<br>', [
     prose(joined(' ', [named && plugin.name, pluginWords(plugin, rollout)])),
     small(prose(pluginHistory(plugin)))
   ])
 }
 
-function stepTable(workload: WorkloadReport, pause: string): string {
+function stepTable(workload: WorkloadNode, pause: string): string {
   const {progressive, canary} = workload
   const rows = (progressive?.steps ?? []).map(({description, state}, index) => {
     const here = state === 'current' || state === 'aborted'
@@ -84,13 +84,13 @@ function experimentTable({templateStatuses = [], analysisRuns = [], conditions =
   return table(['Part', 'State', 'Detail'], [...templates, ...analyses, ...states])
 }
 
-function trafficLine(workload: WorkloadReport): string {
+function trafficLine(workload: WorkloadNode): string {
   const share = workload.progressive?.traffic.find(({role}) => role === 'canary')
   const shares = joined(' ', [share && bar(share.percent, 100), prose(trafficWords(workload))])
   return joined('<br>', [shares, small(prose(routeWords(workload)))])
 }
 
-function body(workload: WorkloadReport, now: number): string {
+function body(workload: WorkloadNode, now: number): string {
   const {progressive, canary, experiment} = workload
   const steps = progressive?.steps ?? []
   const pause = progressive?.pause ? pauseWords(progressive.pause, now) : ''
@@ -111,7 +111,7 @@ function body(workload: WorkloadReport, now: number): string {
 }
 
 /** Where a canary stands. One that is through folds away. */
-export function canarySection(workload: WorkloadReport, now: number): string {
+export function canarySection(workload: WorkloadNode, now: number): string {
   const {progressive} = workload
   const title = joined(' · ', [
     `${STRATEGIES[progressive?.strategy ?? 'canary']} of ${describe(workload)}`,
@@ -119,5 +119,5 @@ export function canarySection(workload: WorkloadReport, now: number): string {
     progressive && positionWords(progressive)
   ])
   const content = body(workload, now)
-  return workload.ready ? folded(title, content) : blocks([`#### ${prose(title)}`, content])
+  return workload.state === 'rolled_out' ? folded(title, content) : blocks([`#### ${prose(title)}`, content])
 }

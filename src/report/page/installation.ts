@@ -1,4 +1,5 @@
-import {isPending, type Snapshot} from '../../model/document.js'
+import {isPending, type Snapshot} from '../../model/snapshot.js'
+import {descendantsOf} from '../../model/tree.js'
 import {count} from '../../model/words.js'
 import type {PlacedRow} from '../causes.js'
 import {rowsOf, type Row} from '../rows.js'
@@ -27,7 +28,9 @@ export function installationOf(snapshot: Snapshot, fleet: boolean, detail: Detai
   const shows = (row: Row): boolean =>
     row.troubled ? troubled.has(row) : row.depth === 0 ? detail.healthyRest : detail.healthyWorkloads
   const canaries = rows.map(row => row.workload).filter(isProgressive)
-  const shownCanaries = canaries.filter(({ready}) => !ready || detail.healthyRest).slice(0, detail.canaries)
+  const shownCanaries = canaries
+    .filter(({state}) => state !== 'rolled_out' || detail.healthyRest)
+    .slice(0, detail.canaries)
   const placed = rows.map(row => ({row, installation: fleet ? snapshot.installation : ''}))
   return {
     snapshot,
@@ -43,11 +46,11 @@ export function installationOf(snapshot: Snapshot, fleet: boolean, detail: Detai
 export function overview(installations: readonly Installation[], withReasons: boolean): string {
   const rows = installations.map(({snapshot}) => {
     const {label, tone} = standingOf(snapshot)
-    const workloads = snapshot.deployments.flatMap(deployer => deployer.workloads)
+    const workloads = snapshot.deployments.flatMap(descendantsOf)
     const reason = withReasons && snapshot.verdict !== 'rolled_out' ? snapshot.reason : ''
     return [
       `${ICONS[tone]}&nbsp;${bold(prose(snapshot.installation))}`,
-      progressCell(workloads.filter(({ready}) => ready).length, workloads.length),
+      progressCell(workloads.filter(({state}) => state === 'rolled_out').length, workloads.length),
       isPending(snapshot) ? '' : timeTaken([snapshot], NaN),
       joined('<br>', [label, small(prose(reason))])
     ]

@@ -1,4 +1,5 @@
 import type {ReplicaCounts} from '../../model/document.js'
+import {descendantsOf} from '../../model/tree.js'
 import {count} from '../../model/words.js'
 import {isQuotedIn, isToldByProblems, remarkOf, ROW_STANDINGS, type Row} from '../rows.js'
 import {bar, joined} from '../text.js'
@@ -29,7 +30,7 @@ function saidNearby(row: Row, reason: string): boolean {
   const {message, state, depth, deployer, workload} = row
   if ((depth === 0 || state === 'failed') && isQuotedIn(reason, row)) return true
   if (workload || deployer?.stage !== 'starting') return false
-  return deployer.workloads.some(beneath => beneath.message && message.endsWith(beneath.message))
+  return descendantsOf(deployer).some(beneath => beneath.message && message.endsWith(beneath.message))
 }
 
 /** Where a deployment looks for versions matters only until it has found ours. */

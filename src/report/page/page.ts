@@ -1,4 +1,4 @@
-import {isPending, type Snapshot} from '../../model/document.js'
+import {isPending, type Snapshot} from '../../model/snapshot.js'
 import {clip} from '../../model/text.js'
 import {count} from '../../model/words.js'
 import {diagnoses, grouped, messages, nextSteps, remarks, type Cause} from '../causes.js'

@@ -1,4 +1,5 @@
-import type {Snapshot, Span} from '../../model/document.js'
+import type {Span} from '../../model/document.js'
+import type {Snapshot} from '../../model/snapshot.js'
 import {clip, oneLine} from '../../model/text.js'
 import {joined} from '../text.js'
 import {between, momentOf, startOf} from '../time.js'

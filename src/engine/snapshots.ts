@@ -1,0 +1,52 @@
+import type {ReleaseReport, Span} from '../model/document.js'
+import type {Goal} from '../model/request.js'
+import type {FinalSnapshot, PendingSnapshot} from '../model/snapshot.js'
+import type {Ending} from '../model/verdict.js'
+import {bareVersion} from '../versions/version.js'
+import type {Progress} from '../wait/progress.js'
+
+/** What every installation's snapshot has in common. */
+export interface Preamble {
+  startedAt: number
+  goal: Goal
+  report: ReleaseReport
+  timeline: readonly Span[]
+  warnings: readonly string[]
+}
+
+export interface Place {
+  name: string
+  context: string
+}
+
+export const NO_PROGRESS: Progress = {reason: '', warnings: [], deployments: [], timeline: []}
+
+function body(preamble: Preamble, place: Place, progress: Progress): Omit<PendingSnapshot, 'verdict' | 'phase'> {
+  const {goal} = preamble
+  return {
+    reason: progress.reason,
+    warnings: [...new Set([...preamble.warnings, ...progress.warnings])],
+    startedAt: new Date(preamble.startedAt).toISOString(),
+    release: preamble.report,
+    installation: place.name,
+    context: place.context,
+    version: bareVersion(goal.version),
+    revision: goal.revision,
+    charts: goal.charts,
+    deployments: progress.deployments,
+    timeline: [...preamble.timeline, ...progress.timeline]
+  }
+}
+
+export function pendingSnapshot(
+  preamble: Preamble,
+  place: Place,
+  progress: Progress,
+  phase: PendingSnapshot['phase']
+): PendingSnapshot {
+  return {verdict: 'pending', phase, ...body(preamble, place, progress)}
+}
+
+export function finalSnapshot(preamble: Preamble, place: Place, result: Progress & Ending, now: number): FinalSnapshot {
+  return {verdict: result.verdict, finishedAt: new Date(now).toISOString(), ...body(preamble, place, result)}
+}

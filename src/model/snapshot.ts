@@ -1,0 +1,38 @@
+import type {RolloutDocument} from './document.js'
+import {flattenDeployment, type DeploymentNode} from './tree.js'
+import {exitCodeOf} from './verdict.js'
+
+/** An installation whose wait has ended. */
+export interface FinalSnapshot extends Omit<RolloutDocument, 'command' | 'schemaVersion' | 'exitCode' | 'deployments'> {
+  deployments: DeploymentNode[]
+}
+
+/** An installation that is still waited on. `reason` says what for. */
+export interface PendingSnapshot extends Omit<FinalSnapshot, 'verdict' | 'finishedAt'> {
+  verdict: 'pending'
+  phase: 'release' | 'cluster'
+}
+
+/** What reporters are told of one installation. Unlike the document, its shape is no promise to users. */
+export type Snapshot = FinalSnapshot | PendingSnapshot
+
+/** Told where every installation stands, in input order, whenever that changes. It must return at once. */
+export type Listener = (snapshots: readonly Snapshot[]) => void
+
+export function isPending(snapshot: Snapshot): snapshot is PendingSnapshot {
+  return snapshot.verdict === 'pending'
+}
+
+export function hasEnded(snapshot: Snapshot): snapshot is FinalSnapshot {
+  return !isPending(snapshot)
+}
+
+/** The only way to a public document, so that nothing reaches it unnamed or out of order. */
+export function documentOf(snapshot: FinalSnapshot): RolloutDocument {
+  const {verdict, reason, warnings, startedAt, finishedAt} = snapshot
+  const {release, installation, context, version, revision, charts, timeline} = snapshot
+  const ending = {exitCode: exitCodeOf(verdict), verdict, reason, warnings, startedAt, finishedAt}
+  const subject = {release, installation, context, version, revision, charts}
+  const deployments = snapshot.deployments.map(flattenDeployment)
+  return {command: 'rollout wait', schemaVersion: 1, ...ending, ...subject, deployments, timeline}
+}

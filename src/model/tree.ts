@@ -1,0 +1,33 @@
+import type {DeployerReport, WorkloadReport} from './document.js'
+import {describe} from './words.js'
+
+/** A workload, or a nested deployer with what it has applied. */
+export interface WorkloadNode extends Omit<WorkloadReport, 'parent' | 'ready'> {
+  children: WorkloadNode[]
+}
+
+/** A workload that the user named is a deployment whose child is that workload. */
+export interface DeploymentNode extends Omit<DeployerReport, 'workloads'> {
+  children: WorkloadNode[]
+}
+
+/** Each child, followed by all that is beneath it. */
+export function descendantsOf(node: {children: WorkloadNode[]}): WorkloadNode[] {
+  return node.children.flatMap(child => [child, ...descendantsOf(child)])
+}
+
+/** The document's entry, with its workloads in the order of `descendantsOf`. It names each field, to fix their order. */
+export function flattenDeployment(node: DeploymentNode): DeployerReport {
+  const {kind, namespace, name, chart, source, follows, runningVersion, state, message, nextStep, stage} = node
+  const about = {kind, namespace, name, chart, source, follows, runningVersion}
+  const workloads = node.children.flatMap(child => flattenWorkload(child, ''))
+  return {...about, state, message, nextStep, stage, problems: node.problems, workloads}
+}
+
+function flattenWorkload(node: WorkloadNode, parent: string): WorkloadReport[] {
+  const {kind, namespace, name, message, state, note, nextStep, problems} = node
+  const {replicas, progressive, canary, experiment} = node
+  const own = {kind, namespace, name, ready: state === 'rolled_out', message, state, note, nextStep, parent, problems}
+  const beneath = node.children.flatMap(child => flattenWorkload(child, describe(node)))
+  return [{...own, replicas, progressive, canary, experiment}, ...beneath]
+}
