@@ -1,12 +1,12 @@
 import {expect, test} from '@jest/globals'
 import {documentOf} from '../../src/model/snapshot.js'
 import {descendantsOf} from '../../src/model/tree.js'
-import {deployer, document, pods, workload} from '../fixtures/documents.js'
+import {deployer, document, pods, RUN_URL, workload} from '../fixtures/documents.js'
 
 const inner = workload({kind: 'App', name: 'inner', children: [workload({name: 'leaf', state: 'paused'})]})
 const outer = workload({kind: 'App', name: 'outer', children: [inner, workload({name: 'beside'})]})
 const deployment = deployer({children: [outer, workload({replicas: pods(1, 1)})]})
-const written = documentOf(document({verdict: 'timeout', deployments: [deployment]}))
+const written = documentOf(document({verdict: 'ci_failed', failedRunUrl: RUN_URL, deployments: [deployment]}))
 
 test('the document lists each workload after its parent, and names that parent', () => {
   const {workloads} = written.deployments[0]
@@ -22,7 +22,7 @@ test('the document lists each workload after its parent, and names that parent',
 
 test('the document has its own fields only, in the order that users know', () => {
   const fields = (value: unknown) => Object.keys(JSON.parse(JSON.stringify(value))).join(' ')
-  expect(written).toMatchObject({command: 'rollout wait', schemaVersion: 1, exitCode: 2})
+  expect(written).toMatchObject({command: 'rollout wait', schemaVersion: 1, exitCode: 1})
   expect([written, written.deployments[0], written.deployments[0].workloads.at(-1)].map(fields)).toEqual([
     'command schemaVersion exitCode verdict reason warnings startedAt finishedAt ' +
       'release installation context version revision charts deployments timeline',

@@ -105,12 +105,12 @@ describe('one installation', () => {
     )
   })
 
-  test("links a failed build only when it is a run of the workflow's own repository", () => {
-    const links = (url: string) =>
-      all(parsePage(summary({verdict: 'ci_failed', reason: `see ${url}`})), 'a').map(({attrs}) => attrs![0]!.value)
-    const own = 'https://github.example.com/acme/shop/actions/runs/7'
-    expect(links(own)).toEqual([own, PAGE.runUrl])
-    expect(links('https://other.example.com/acme/shop/actions/runs/7')).toEqual([PAGE.runUrl])
+  test('links the failed run that it is given, and no address in the reason', () => {
+    const links = (fields: Parameters<typeof summary>[0]) =>
+      all(parsePage(summary({verdict: 'ci_failed', ...fields})), 'a').map(({attrs}) => attrs![0]!.value)
+    const url = 'https://github.example.com/acme/shop/actions/runs/7'
+    expect(links({reason: 'the workflow failed', failedRunUrl: url})).toEqual([url, PAGE.runUrl])
+    expect(links({reason: `see ${url}`})).toEqual([PAGE.runUrl])
   })
 
   test('a pending comment does not change with the clock alone', () => {

@@ -10,6 +10,7 @@ export interface Preamble {
   startedAt: number
   goal: Goal
   report: ReleaseReport
+  failedRunUrl?: string
   timeline: readonly Span[]
   warnings: readonly string[]
 }
@@ -28,6 +29,7 @@ function body(preamble: Preamble, place: Place, progress: Progress): Omit<Pendin
     warnings: [...new Set([...preamble.warnings, ...progress.warnings])],
     startedAt: new Date(preamble.startedAt).toISOString(),
     release: preamble.report,
+    failedRunUrl: preamble.failedRunUrl,
     installation: place.name,
     context: place.context,
     version: bareVersion(goal.version),

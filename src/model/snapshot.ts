@@ -5,6 +5,8 @@ import {exitCodeOf} from './verdict.js'
 /** An installation whose wait has ended. */
 export interface FinalSnapshot extends Omit<RolloutDocument, 'command' | 'schemaVersion' | 'exitCode' | 'deployments'> {
   deployments: DeploymentNode[]
+  /** With `ci_failed`, the workflow run that was to make the release. */
+  failedRunUrl?: string
 }
 
 /** An installation that is still waited on. `reason` says what for. */

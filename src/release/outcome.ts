@@ -10,6 +10,8 @@ export interface ReleaseOutcome {
   goal: Goal
   timeline: Span[]
   warnings: string[]
+  /** With `ci_failed`, the workflow run that was to make the release. */
+  failedRunUrl?: string
 }
 
 /** What the release wait has learnt so far. */

@@ -11,7 +11,7 @@ import {mergedCommit, resolveRevision} from './commit.js'
 import {Findings, type ReleaseOutcome} from './outcome.js'
 import type {Waiting} from './poll.js'
 import {waitForCharts} from './publishing.js'
-import {waitForTag} from './tagging.js'
+import {waitForTag, WorkflowFailed} from './tagging.js'
 
 export interface ReleaseWaitOptions {
   request: Request
@@ -46,6 +46,7 @@ export async function waitForRelease(options: ReleaseWaitOptions): Promise<Relea
     })
   } catch (error) {
     findings.note(endingOf(error))
+    if (error instanceof WorkflowFailed) return {...findings.outcome(), failedRunUrl: secrets.redact(error.runUrl)}
   }
   return findings.outcome()
 }

@@ -23,6 +23,16 @@ const BLIND_TO_WORKFLOWS =
 
 type Release = TaggedRelease & {sha: string}
 
+/** The commit has no tag, and a run that might have made it has failed. */
+export class WorkflowFailed extends VerdictError {
+  constructor(
+    message: string,
+    readonly runUrl: string
+  ) {
+    super('ci_failed', message)
+  }
+}
+
 export function waitForTag(repository: Repository, sha: string, goal: Goal, waiting: Waiting): Promise<Release> {
   const search = new TagSearch(repository, sha, goal, waiting)
   return poll(waiting, search.sought, () => search.look())
@@ -121,7 +131,7 @@ class TagSearch {
     const fact = `commit ${shortCommit(this.sha)} has no version tag${ignored}`
     // A run that fails often gets others cancelled, and it is the one to look at.
     const failed = runs.find(run => run.conclusion === 'failure') ?? runs.find(hasFailed)
-    if (failed) return new VerdictError('ci_failed', `${fact}, and ${failureOf(failed)}`)
+    if (failed) return new WorkflowFailed(`${fact}, and ${failureOf(failed)}`, failed.url)
     if (runs.length > 0) return new VerdictError('no_release', `${fact}, and its workflows passed: ${namesOf(runs)}`)
     return new VerdictError(
       'no_release',

@@ -68,6 +68,7 @@ export const RELEASES = [
       expectEnding(result, verdict)
       expect(result.document).toMatchObject({release: {verdict}, deployments: []})
       expect(result.outputs.reason).toContain(verdict === 'ci_failed' ? `/actions/runs/${release.id}` : 'passed')
+      expect(result.summary.includes('[Open the failed run](')).toBe(verdict === 'ci_failed')
       expect(world.github.deployments).toEqual([])
       expectChecks(world, 'failure')
     })

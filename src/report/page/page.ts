@@ -29,13 +29,6 @@ export interface Destination {
 
 const LONGEST_NAME = 120
 
-/** The run that failed to make the release is the one address in a reason that we can vouch for. */
-function reasonBlock({verdict, reason}: Snapshot, runUrl: string): string {
-  const runs = /^.*\/actions\/runs\//.exec(runUrl)?.[0]
-  const id = verdict === 'ci_failed' && runs ? /^\d+/.exec(reason.split(runs)[1] ?? '')?.[0] : undefined
-  return joined(' ', [prose(reason), runs && id && link('Open the failed run', runs + id)])
-}
-
 function causeList(heading: string, causes: readonly Cause[]): string {
   const items = causes.map(({label, text, where}) =>
     joined('<br>', [joined(': ', [bold(prose(label)), prose(text)]), small(prose(where))])
@@ -109,7 +102,7 @@ function compose(whole: readonly Snapshot[], options: PageOptions, destination: 
   return blocks([
     `### ${ICONS[standingOf(worst).tone]} ${prose(titleOf(worst, snapshots, clip(options.name, LONGEST_NAME)))}`,
     tally(snapshots),
-    oneReason && reasonBlock(worst, options.runUrl),
+    oneReason && joined(' ', [prose(worst.reason), link('Open the failed run', worst.failedRunUrl ?? '')]),
     // A long table would push the causes off the screen.
     ...(long ? [...trouble, main] : [main, ...trouble]),
     ...(fleet ? [cautions, folds(installations)] : [...first.canaries, cautions]),
