@@ -6,7 +6,7 @@ const OWNER_AND_NAME = /^[\w-]+\/(?!\.+$)[\w.-]+$/
 // `https://host/owner/name.git`, `ssh://git@host:22/owner/name` or `git@host:owner/name.git`.
 const REMOTE = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?([^/:]+)(?::\d+(?=\/))?[/:](.+?)(?:\.git)?\/*$/i
 
-export interface Whereabouts {
+export interface LocatedRepository {
   run: WorkflowRun
   /** The checkout of the run's repository, or empty. */
   workspace: string
@@ -14,7 +14,7 @@ export interface Whereabouts {
 }
 
 /** The repository is the flag's, else GITHUB_REPOSITORY, else the origin of the checkout that holds the directory. */
-export function locateRepository(flag: string, env: NodeJS.ProcessEnv, directory: string): Whereabouts {
+export function locateRepository(flag: string, env: NodeJS.ProcessEnv, directory: string): LocatedRepository {
   const job = readWorkflowRun(env)
   if (flag !== '' && !OWNER_AND_NAME.test(flag)) {
     return {run: job, workspace: '', fault: 'repository: is not a GitHub repository. Write it like owner/name.'}

@@ -5,22 +5,22 @@ import {unlessAbsent} from '../github/refs.js'
 import {InputError} from '../model/errors.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 import {required} from './ask-github.js'
-import {poll, type Waiting} from './poll.js'
+import {poll, type PollOptions} from './poll.js'
 
-export interface Repository {
+export interface GitHubRepository {
   github: GitHub
   run: WorkflowRun
 }
 
 /** The commit whose release is awaited: the one that the pull request was merged as, else the event's. */
 export async function mergedCommit(
-  {github, run}: Repository,
+  {github, run}: GitHubRepository,
   number: number | undefined,
-  waiting: Waiting
+  polling: PollOptions
 ): Promise<string> {
   if (number === undefined || (number === run.pullRequest?.number && run.pullRequest.merged)) return run.sha
-  const pull = await poll(waiting, `pull request #${number}`, async () => ({
-    found: await required(github, 'pull-requests', unlessAbsent(getPullRequest(github, number, waiting.signal)))
+  const pull = await poll(polling, `pull request #${number}`, async () => ({
+    found: await required(github, 'pull-requests', unlessAbsent(getPullRequest(github, number, polling.signal)))
   }))
   if (!pull) throw new InputError('pull-request', `${run.repository} has no pull request #${number} that we may read.`)
   if (pull.mergeCommitSha !== '') return pull.mergeCommitSha
@@ -34,9 +34,13 @@ export async function mergedCommit(
   )
 }
 
-export async function resolveRevision({github, run}: Repository, revision: string, waiting: Waiting): Promise<string> {
-  const sha = await poll(waiting, 'the commit of the revision', async () => ({
-    found: await required(github, 'contents', resolveCommit(github, revision, waiting.signal))
+export async function resolveRevision(
+  {github, run}: GitHubRepository,
+  revision: string,
+  polling: PollOptions
+): Promise<string> {
+  const sha = await poll(polling, 'the commit of the revision', async () => ({
+    found: await required(github, 'contents', resolveCommit(github, revision, polling.signal))
   }))
   if (sha !== undefined) return sha
   throw new InputError(

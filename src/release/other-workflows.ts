@@ -1,7 +1,7 @@
 import {pullRequestOf} from '../github/pull-requests.js'
 import {workflowRunsAt, type RunOfWorkflow} from '../github/runs.js'
 import {optional} from './ask-github.js'
-import type {Repository} from './commit.js'
+import type {GitHubRepository} from './commit.js'
 
 // A schedule, a comment or Dependabot also starts runs on a branch's newest commit, but not because of it.
 const EVENTS_OF_A_MERGE = new Set([
@@ -33,7 +33,7 @@ export class OtherWorkflows {
   private readonly seenUnfinished = new Set<number>()
 
   constructor(
-    private readonly repository: Repository,
+    private readonly repository: GitHubRepository,
     private readonly sha: string,
     private readonly signal: AbortSignal
   ) {}

@@ -15,7 +15,7 @@ export interface ReleaseOutcome {
 }
 
 /** What the release wait has learnt so far. */
-export class Findings {
+export class ReleaseTracker {
   private readonly timeline: Span[] = []
   private readonly warnings: string[] = []
 

@@ -4,7 +4,7 @@ import {formatDuration} from '../model/words.js'
 import {Unanswered} from './unanswered.js'
 
 /** What the steps of one release wait share. */
-export interface Waiting {
+export interface PollOptions {
   clock: Clock
   timeoutMs: number
   deadline: number
@@ -18,7 +18,7 @@ export interface Waiting {
 }
 
 /** The result of one look: what was sought, or what is still awaited and what to try if it never comes. */
-export type Look<T> = {found: T} | {awaited: string; advice: string}
+export type PollResult<T> = {found: T} | {awaited: string; advice: string}
 
 // A pause is a tenth of the time waited so far, within these bounds: about 135 looks in an hour.
 const SHORTEST_PAUSE_MS = 5_000
@@ -28,12 +28,12 @@ const PAUSE_SHARE = 0.1
 const FIRST_ANSWER_MS = 60_000
 
 /** Looks until something is found, a last time at the deadline. Every other ending is thrown as a VerdictError. */
-export async function poll<T>(waiting: Waiting, sought: string, look: () => Promise<Look<T>>): Promise<T> {
-  const {clock, deadline, signal} = waiting
+export async function poll<T>(polling: PollOptions, sought: string, look: () => Promise<PollResult<T>>): Promise<T> {
+  const {clock, deadline, signal} = polling
   const startedAt = clock.now()
   let reached = false
-  let last: Exclude<Look<T>, {found: T}> | Unanswered | undefined
-  waiting.tell(`looking for ${sought}`)
+  let last: Exclude<PollResult<T>, {found: T}> | Unanswered | undefined
+  polling.tell(`looking for ${sought}`)
 
   while (!signal.aborted) {
     const answer = await look().catch(asUnanswered)
@@ -48,16 +48,16 @@ export async function poll<T>(waiting: Waiting, sought: string, look: () => Prom
     const leftMs = deadline - clock.now()
     if (leftMs <= 0 || hasEnded(signal) || (!reached && waitedMs >= FIRST_ANSWER_MS)) break
 
-    waiting.tell(isFault ? `still looking for ${sought}: ${answer.message}` : `waiting for ${answer.awaited}`)
+    polling.tell(isFault ? `still looking for ${sought}: ${answer.message}` : `waiting for ${answer.awaited}`)
     const pauseMs = Math.min(Math.max(waitedMs * PAUSE_SHARE, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS)
     await sleep(clock, Math.min(Math.max(pauseMs, retryAfterMs), leftMs), signal)
     if (retryAfterMs > leftMs) break
   }
 
-  if (waiting.cancelled.aborted) throw new VerdictError('cancelled', `cancelled while waiting for ${sought}`)
+  if (polling.cancelled.aborted) throw new VerdictError('cancelled', `cancelled while waiting for ${sought}`)
   if (last instanceof Unanswered)
     throw new VerdictError('remote_error', `could not look for ${sought}: ${last.message}`)
-  const limit = `release-timeout (${formatDuration(waiting.timeoutMs)})`
+  const limit = `release-timeout (${formatDuration(polling.timeoutMs)})`
   throw new VerdictError('timeout', `${limit} ran out waiting for ${last ? `${last.awaited}. ${last.advice}` : sought}`)
 }
 

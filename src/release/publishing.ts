@@ -1,7 +1,7 @@
 import type {Artifact} from '../model/document.js'
 import type {Goal} from '../model/request.js'
 import {listSome} from '../model/words.js'
-import {poll, type Waiting} from './poll.js'
+import {poll, type PollOptions} from './poll.js'
 import {helmRepository} from './registry/helm-repository.js'
 import {ociRepository} from './registry/oci.js'
 import type {RepositoryOptions} from './registry/repository.js'
@@ -10,7 +10,7 @@ import type {RepositoryOptions} from './registry/repository.js'
 export async function waitForCharts(
   goal: Goal,
   options: RepositoryOptions,
-  waiting: Waiting,
+  polling: PollOptions,
   record: (artifacts: Artifact[]) => void
 ): Promise<void> {
   const address = options.release.chartRepository
@@ -22,8 +22,8 @@ export async function waitForCharts(
     : 'Check the job that publishes the charts, or name those of this release in charts.'
   let missing = goal.charts
 
-  await poll(waiting, described(goal.charts), async () => {
-    const sightings = await repository.find(missing, waiting.signal)
+  await poll(polling, described(goal.charts), async () => {
+    const sightings = await repository.find(missing, polling.signal)
     for (const {chart, artifact} of sightings) artifacts.set(chart, artifact)
     record([...artifacts.values()])
 

@@ -8,8 +8,8 @@ import type {Secrets} from '../model/secrets.js'
 import {listSome, shortCommit} from '../model/words.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 import {mergedCommit, resolveRevision} from './commit.js'
-import {Findings, type ReleaseOutcome} from './outcome.js'
-import type {Waiting} from './poll.js'
+import {ReleaseTracker, type ReleaseOutcome} from './outcome.js'
+import type {PollOptions} from './poll.js'
 import {waitForCharts} from './publishing.js'
 import {waitForTag, WorkflowFailed} from './tagging.js'
 
@@ -24,8 +24,8 @@ export interface ReleaseWaitOptions {
   onProgress(progress: ReleaseOutcome): void
 }
 
-/** Adds to the findings, and returns what it established. */
-type Step = (options: ReleaseWaitOptions, findings: Findings, waiting: Waiting) => Promise<string>
+/** Adds to the tracker, and returns what it established. */
+type ReleaseStep = (options: ReleaseWaitOptions, tracker: ReleaseTracker, polling: PollOptions) => Promise<string>
 
 // How long the look taken at the deadline may run over it.
 const LAST_LOOK_MS = 10_000
@@ -33,22 +33,22 @@ const LAST_LOOK_MS = 10_000
 /** Waits for whatever must exist before a cluster can run it. It never throws, and asks nothing that it need not. */
 export async function waitForRelease(options: ReleaseWaitOptions): Promise<ReleaseOutcome> {
   const {request, clock, secrets, signal} = options
-  const findings = new Findings(request.goal, knownRelease(options), clock, secrets)
+  const tracker = new ReleaseTracker(request.goal, knownRelease(options), clock, secrets)
   const steps = stepsFor(request)
-  if (steps.length === 0) return findings.outcome()
+  if (steps.length === 0) return tracker.outcome()
 
   try {
     await within(clock, request.release.timeoutMs + LAST_LOOK_MS, signal, async limit => {
-      const waiting = startWaiting(options, findings, limit)
+      const polling = startPolling(options, tracker, limit)
       const established: string[] = []
-      for (const step of steps) established.push(await step(options, findings, waiting))
-      findings.note({verdict: 'available', reason: established.join('; ')})
+      for (const step of steps) established.push(await step(options, tracker, polling))
+      tracker.note({verdict: 'available', reason: established.join('; ')})
     })
   } catch (error) {
-    findings.note(endingOf(error))
-    if (error instanceof WorkflowFailed) return {...findings.outcome(), failedRunUrl: secrets.redact(error.runUrl)}
+    tracker.note(endingOf(error))
+    if (error instanceof WorkflowFailed) return {...tracker.outcome(), failedRunUrl: secrets.redact(error.runUrl)}
   }
-  return findings.outcome()
+  return tracker.outcome()
 }
 
 /** What the request and the event say of the release, before anything is asked. */
@@ -62,13 +62,13 @@ function knownRelease({request: {goal, release}, run}: Pick<ReleaseWaitOptions, 
   return {verdict: 'not_applicable', reason: '', repository: run.repository, tag: release.tag, sha, artifacts: []}
 }
 
-function stepsFor({goal, release}: Request): Step[] {
+function stepsFor({goal, release}: Request): ReleaseStep[] {
   if (goal.revision !== '') return isFullSha(goal.revision) ? [] : [findRevision]
   if (goal.charts.length === 0) return []
   return [...(goal.version === '' ? [findVersion] : []), ...(release.chartRepository === '' ? [] : [findCharts])]
 }
 
-function startWaiting(options: ReleaseWaitOptions, findings: Findings, signal: AbortSignal): Waiting {
+function startPolling(options: ReleaseWaitOptions, tracker: ReleaseTracker, signal: AbortSignal): PollOptions {
   const {clock} = options
   const {timeoutMs} = options.request.release
   let told = ''
@@ -78,10 +78,10 @@ function startWaiting(options: ReleaseWaitOptions, findings: Findings, signal: A
     deadline: clock.now() + timeoutMs,
     cancelled: options.signal,
     signal,
-    warn: warning => findings.warn(warning),
+    warn: warning => tracker.warn(warning),
     tell(reason) {
-      findings.note({reason})
-      const progress = findings.outcome()
+      tracker.note({reason})
+      const progress = tracker.outcome()
       const text = JSON.stringify(progress)
       if (text !== told) options.onProgress(progress)
       told = text
@@ -89,21 +89,25 @@ function startWaiting(options: ReleaseWaitOptions, findings: Findings, signal: A
   }
 }
 
-async function findRevision(options: ReleaseWaitOptions, findings: Findings, waiting: Waiting): Promise<string> {
-  const sha = await resolveRevision(options, findings.goal.revision, waiting)
-  findings.goal = {...findings.goal, revision: sha}
-  findings.note({sha})
+async function findRevision(
+  options: ReleaseWaitOptions,
+  tracker: ReleaseTracker,
+  polling: PollOptions
+): Promise<string> {
+  const sha = await resolveRevision(options, tracker.goal.revision, polling)
+  tracker.goal = {...tracker.goal, revision: sha}
+  tracker.note({sha})
   return `the revision is commit ${shortCommit(sha)}`
 }
 
-function findVersion(options: ReleaseWaitOptions, findings: Findings, waiting: Waiting): Promise<string> {
-  return findings.timed('tagging', async () => {
-    const {goal} = findings
-    const commit = await mergedCommit(options, options.request.reporting.pullRequest, waiting)
-    findings.note({sha: commit})
-    const {tag, sha, version, charts} = await waitForTag(options, commit, goal, waiting)
-    findings.goal = {...goal, version, charts: chartsOf(goal, charts)}
-    findings.note({tag, sha})
+function findVersion(options: ReleaseWaitOptions, tracker: ReleaseTracker, polling: PollOptions): Promise<string> {
+  return tracker.timed('tagging', async () => {
+    const {goal} = tracker
+    const commit = await mergedCommit(options, options.request.reporting.pullRequest, polling)
+    tracker.note({sha: commit})
+    const {tag, sha, version, charts} = await waitForTag(options, commit, goal, polling)
+    tracker.goal = {...goal, version, charts: chartsOf(goal, charts)}
+    tracker.note({tag, sha})
     return `commit ${shortCommit(sha)} is tagged ${tag}`
   })
 }
@@ -112,12 +116,12 @@ function chartsOf(goal: Goal, tagged: string[]): string[] {
   return goal.chartsNamed || tagged.length === 0 ? goal.charts : tagged
 }
 
-function findCharts(options: ReleaseWaitOptions, findings: Findings, waiting: Waiting): Promise<string> {
-  return findings.timed('publishing', async () => {
+function findCharts(options: ReleaseWaitOptions, tracker: ReleaseTracker, polling: PollOptions): Promise<string> {
+  return tracker.timed('publishing', async () => {
     const {request, clock, secrets} = options
-    const {goal} = findings
+    const {goal} = tracker
     const repository = {release: request.release, version: goal.version, clock, secrets}
-    await waitForCharts(goal, repository, waiting, artifacts => findings.note({artifacts}))
+    await waitForCharts(goal, repository, polling, artifacts => tracker.note({artifacts}))
     return `${request.release.chartRepository} has ${listSome(goal.charts)} ${goal.version}`
   })
 }

@@ -4,9 +4,9 @@ import {VerdictError} from '../model/errors.js'
 import type {Goal} from '../model/request.js'
 import {formatDuration, listSome, shortCommit} from '../model/words.js'
 import {required} from './ask-github.js'
-import type {Repository} from './commit.js'
+import type {GitHubRepository} from './commit.js'
 import {hasFailed, isUnfinished, OtherWorkflows} from './other-workflows.js'
-import {poll, type Look, type Waiting} from './poll.js'
+import {poll, type PollResult, type PollOptions} from './poll.js'
 import {releaseCommitAfter} from './release-commit.js'
 import {releaseAmong, type TaggedRelease} from './version-tags.js'
 
@@ -21,7 +21,7 @@ const BLIND_TO_WORKFLOWS =
   "Cannot see the commit's other workflows, so a failed or empty release only shows when release-timeout runs out. " +
   'Give the job `actions: read`.'
 
-type Release = TaggedRelease & {sha: string}
+type TaggedCommit = TaggedRelease & {sha: string}
 
 /** The commit has no tag, and a run that might have made it has failed. */
 export class WorkflowFailed extends VerdictError {
@@ -33,9 +33,14 @@ export class WorkflowFailed extends VerdictError {
   }
 }
 
-export function waitForTag(repository: Repository, sha: string, goal: Goal, waiting: Waiting): Promise<Release> {
-  const search = new TagSearch(repository, sha, goal, waiting)
-  return poll(waiting, search.sought, () => search.look())
+export function waitForTag(
+  repository: GitHubRepository,
+  sha: string,
+  goal: Goal,
+  polling: PollOptions
+): Promise<TaggedCommit> {
+  const search = new TagSearch(repository, sha, goal, polling)
+  return poll(polling, search.sought, () => search.look())
 }
 
 /** Tells how long a value has been what it is. */
@@ -59,22 +64,22 @@ class TagSearch {
   private tagsOfCommit: string[] = []
 
   constructor(
-    private readonly repository: Repository,
+    private readonly repository: GitHubRepository,
     private readonly sha: string,
     private readonly goal: Goal,
-    private readonly waiting: Waiting
+    private readonly polling: PollOptions
   ) {
     this.sought = `a version tag on commit ${shortCommit(sha)}`
-    this.workflows = new OtherWorkflows(repository, sha, waiting.signal)
+    this.workflows = new OtherWorkflows(repository, sha, polling.signal)
   }
 
-  async look(): Promise<Look<Release>> {
+  async look(): Promise<PollResult<TaggedCommit>> {
     const release = await this.findRelease()
     if (release) return this.onceComplete(release)
 
     const runs = await this.otherRuns()
     if (!runs) return {awaited: this.sought, advice: 'Check the workflow that tags it, or give a version.'}
-    const quietMs = this.unchangedRuns.forMs(runs, this.waiting.clock.now())
+    const quietMs = this.unchangedRuns.forMs(runs, this.polling.clock.now())
     const unfinished = runs.filter(isUnfinished)
     if (unfinished.length > 0) {
       const failed = runs.find(hasFailed)
@@ -92,11 +97,11 @@ class TagSearch {
     throw this.untagged(runs)
   }
 
-  private async findRelease(): Promise<Release | undefined> {
+  private async findRelease(): Promise<TaggedCommit | undefined> {
     this.tagsOfCommit = await this.tagsAt(this.sha)
     const release = releaseAmong(this.tagsOfCommit, this.goal)
     if (release) return {...release, sha: this.sha}
-    const next = await releaseCommitAfter(this.repository.github, this.sha, this.waiting.signal)
+    const next = await releaseCommitAfter(this.repository.github, this.sha, this.polling.signal)
     if (next === undefined) return undefined
     const following = releaseAmong(await this.tagsAt(next), this.goal)
     return following && {...following, sha: next}
@@ -104,12 +109,12 @@ class TagSearch {
 
   private tagsAt(sha: string): Promise<string[]> {
     const {github} = this.repository
-    return required(github, 'contents', tagsAt(github, sha, this.waiting.signal))
+    return required(github, 'contents', tagsAt(github, sha, this.polling.signal))
   }
 
-  private async onceComplete(release: Release): Promise<Look<Release>> {
+  private async onceComplete(release: TaggedCommit): Promise<PollResult<TaggedCommit>> {
     const {charts, chartsNamed} = this.goal
-    const {clock} = this.waiting
+    const {clock} = this.polling
     const isOpenEnded = !chartsNamed && release.charts.length > 0 && !charts.every(it => release.charts.includes(it))
     if (!isOpenEnded || this.unchangedRelease.forMs(release, clock.now()) >= MORE_TAGS_MS) return {found: release}
 
@@ -122,7 +127,7 @@ class TagSearch {
     if (!this.seesWorkflows) return undefined
     const runs = await this.workflows.runs()
     this.seesWorkflows = runs !== undefined
-    if (!runs) this.waiting.warn(BLIND_TO_WORKFLOWS)
+    if (!runs) this.polling.warn(BLIND_TO_WORKFLOWS)
     return runs
   }
 

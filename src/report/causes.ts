@@ -2,21 +2,21 @@ import type {Problem} from '../model/document.js'
 import {descendantsOf} from '../model/tree.js'
 import {count, describe, listSome} from '../model/words.js'
 import {metricWords} from './canary-words.js'
-import {rankOf, type Row} from './rows.js'
+import {rankOf, type ReportRow} from './rows.js'
 import {aside, joined, ticked} from './text.js'
 
 /** Something said of an object on an installation. Either is empty when it goes without saying. */
-export interface Finding {
+export interface Observation {
   /** A word or two that name it, such as `ImagePullBackOff`. */
   label: string
   text: string
   installation: string
   object: string
-  /** Which pods show it. Kept only when the finding is the only one of its kind. */
+  /** Which pods show it. Kept only when the observation is the only one of its kind. */
   pods: string
 }
 
-/** Identical findings as one. */
+/** Identical observations as one. */
 export interface Cause {
   label: string
   text: string
@@ -26,7 +26,7 @@ export interface Cause {
 
 /** A row, and the installation to name with it: empty outside a fleet. */
 export interface PlacedRow {
-  row: Row
+  row: ReportRow
   installation: string
 }
 
@@ -37,7 +37,7 @@ export function podWords({container, pods, podCount}: Problem): string {
   return joined(', ', [container && `container ${ticked(container)}`, which])
 }
 
-function findings(rows: readonly PlacedRow[], find: (row: Row) => Partial<Finding>[]): Finding[] {
+function observations(rows: readonly PlacedRow[], find: (row: ReportRow) => Partial<Observation>[]): Observation[] {
   return rows
     .toSorted((a, b) => rankOf(a.row) - rankOf(b.row))
     .flatMap(({row, installation}) =>
@@ -46,27 +46,27 @@ function findings(rows: readonly PlacedRow[], find: (row: Row) => Partial<Findin
 }
 
 /** What the pods and the analyses gave away. */
-export function diagnoses(rows: readonly PlacedRow[]): Finding[] {
-  return findings(rows, ({problems, workload}) => [
+export function diagnoses(rows: readonly PlacedRow[]): Observation[] {
+  return observations(rows, ({problems, workload}) => [
     ...problems.map(problem => ({label: problem.reason, text: problem.message, pods: podWords(problem)})),
     ...(workload?.progressive?.failedMetrics ?? []).map(metric => ({label: 'Analysis', text: metricWords(metric)}))
   ])
 }
 
-export function messages(rows: readonly PlacedRow[]): Finding[] {
-  return findings(rows, ({message}) => (message ? [{text: message}] : []))
+export function messages(rows: readonly PlacedRow[]): Observation[] {
+  return observations(rows, ({message}) => (message ? [{text: message}] : []))
 }
 
 /** A step that a deployment only repeats for one of its workloads is that workload's. */
-export function nextSteps(rows: readonly PlacedRow[]): Finding[] {
-  return findings(rows, ({nextStep, deployer, workload}) => {
+export function nextSteps(rows: readonly PlacedRow[]): Observation[] {
+  return observations(rows, ({nextStep, deployer, workload}) => {
     const repeated = !workload && deployer && descendantsOf(deployer).some(beneath => beneath.nextStep === nextStep)
     return nextStep && !repeated ? [{text: nextStep}] : []
   })
 }
 
-/** Findings about a whole installation. */
-export function remarks(texts: readonly string[], installation: string): Finding[] {
+/** Observations about a whole installation. */
+export function remarks(texts: readonly string[], installation: string): Observation[] {
   return texts.filter(Boolean).map(text => ({label: '', text, installation, object: '', pods: ''}))
 }
 
@@ -74,18 +74,18 @@ function some(names: string[], most: number): string {
   return listSome([...new Set(names)].filter(Boolean), most)
 }
 
-export function grouped(all: readonly Finding[]): Cause[] {
-  const groups = new Map<string, [Finding, ...Finding[]]>()
-  for (const finding of all) {
-    const key = JSON.stringify([finding.label, finding.text])
+export function grouped(all: readonly Observation[]): Cause[] {
+  const groups = new Map<string, [Observation, ...Observation[]]>()
+  for (const observation of all) {
+    const key = JSON.stringify([observation.label, observation.text])
     const group = groups.get(key)
-    if (group) group.push(finding)
-    else groups.set(key, [finding])
+    if (group) group.push(observation)
+    else groups.set(key, [observation])
   }
   return [...groups.values()].map(group => {
     const [{label, text, pods}] = group
-    const objects = group.map(finding => finding.object)
-    const installations = group.map(finding => finding.installation)
+    const objects = group.map(observation => observation.object)
+    const installations = group.map(observation => observation.installation)
     const place = joined(' on ', [some(objects, 2), some(installations, 3)])
     return {label, text, where: joined(', ', [place, group.length === 1 && pods])}
   })

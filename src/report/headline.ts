@@ -1,8 +1,8 @@
 import type {Snapshot} from '../model/snapshot.js'
 import {clip, oneLine} from '../model/text.js'
-import {standingOf, targetOf} from './standing.js'
 import {joined} from './text.js'
 import {timeTaken} from './time.js'
+import {badgeOf, targetOf} from './verdict-words.js'
 
 // GitHub refuses a longer status description, and one with characters beyond the Basic Multilingual Plane.
 const LONGEST_DESCRIPTION = 140
@@ -15,7 +15,7 @@ function labelled(label: string, reason: string): string {
 
 /** Short plain text for a commit status. It changes only when the snapshot does. */
 export function headline(snapshot: Snapshot): string {
-  const {label} = standingOf(snapshot)
+  const {label} = badgeOf(snapshot)
   const text =
     snapshot.verdict === 'rolled_out'
       ? joined(' in ', [joined(' ', [label, targetOf(snapshot)]), timeTaken([snapshot], NaN)])

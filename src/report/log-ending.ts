@@ -3,9 +3,9 @@ import {passes} from '../model/verdict.js'
 import {causeWords, diagnoses, grouped, messages, nextSteps, type Cause} from './causes.js'
 import {entry, MOST_ANNOTATIONS, type LogEntry} from './log-entry.js'
 import {isQuotedIn, isToldByProblems, rowsOf} from './rows.js'
-import {tally, titleOf, worstFirst} from './standing.js'
 import {aside, joined} from './text.js'
 import {timeTaken} from './time.js'
+import {tally, titleOf, worstFirst} from './verdict-words.js'
 
 function levelOf({verdict}: FinalSnapshot): 'line' | 'notice' | 'error' {
   if (verdict === 'paused') return 'notice'

@@ -2,14 +2,14 @@ import {isPending, type FinalSnapshot, type PendingSnapshot, type Snapshot} from
 import {count, describe} from '../model/words.js'
 import {pauseWords} from './canary-words.js'
 import {causeWords, grouped, remarks} from './causes.js'
+import {ChangeTracker, type Fact} from './change-tracker.js'
 import {endingEntries} from './log-ending.js'
 import {entry, MOST_ANNOTATIONS, type LogEntry} from './log-entry.js'
-import {Memory, type Fact} from './memory.js'
 import {releaseFacts, rowFacts} from './news.js'
-import {isQuotedIn, rowsOf, type Row} from './rows.js'
-import {standingOf, subjectOf} from './standing.js'
+import {isQuotedIn, rowsOf, type ReportRow} from './rows.js'
 import {joined} from './text.js'
 import {between, startOf} from './time.js'
+import {badgeOf, subjectOf} from './verdict-words.js'
 
 const QUIET_MS = 60_000
 // More workloads than this that are healthy at first sight would bury the ones that are not.
@@ -20,8 +20,8 @@ export class Narrator {
   private latest: readonly Snapshot[] = []
   private phase: PendingSnapshot['phase'] | undefined
   private spokeAt = 0
-  private readonly release = new Memory()
-  private readonly clusters: Memory[] = []
+  private readonly release = new ChangeTracker()
+  private readonly clusters: ChangeTracker[] = []
   /** The installations that each warning was given for. */
   private readonly warned = new Map<string, Set<string>>()
 
@@ -102,11 +102,11 @@ export class Narrator {
 
   private clusterNews(snapshot: Snapshot, index: number, now: number): string[] {
     if (isPending(snapshot) && snapshot.phase === 'release') return []
-    const memory = (this.clusters[index] ??= new Memory())
+    const tracker = (this.clusters[index] ??= new ChangeTracker())
     const rows = rowsOf(snapshot)
-    const healthy = rows.filter(row => row.depth > 0 && !row.troubled && !memory.knows(row.key))
+    const healthy = rows.filter(row => row.depth > 0 && !row.troubled && !tracker.knows(row.key))
     const unsaid = new Set(healthy.length > MOST_HEALTHY_LINES ? healthy : [])
-    const {news, gone} = memory.update([
+    const {news, gone} = tracker.update([
       ...rows.map(row => ({
         key: row.key,
         name: describe(row.object),
@@ -122,11 +122,9 @@ export class Narrator {
   }
 
   /** What no row says: why the wait goes on, or that one installation of a fleet is through. */
-  private ownFacts(snapshot: Snapshot, rows: readonly Row[]): Fact[] {
+  private ownFacts(snapshot: Snapshot, rows: readonly ReportRow[]): Fact[] {
     if (!isPending(snapshot)) {
-      return this.latest.length > 1 && this.phase === 'cluster'
-        ? [{text: standingOf(snapshot).label.toLowerCase()}]
-        : []
+      return this.latest.length > 1 && this.phase === 'cluster' ? [{text: badgeOf(snapshot).label.toLowerCase()}] : []
     }
     const repeats = rows.some(row => isQuotedIn(snapshot.reason, row))
     return snapshot.reason && !repeats ? [{text: snapshot.reason}] : []

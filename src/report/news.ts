@@ -11,8 +11,8 @@ import {
   trafficWords
 } from './canary-words.js'
 import {causeWords, podWords} from './causes.js'
-import type {Fact} from './memory.js'
-import {remarkOf, ROW_STANDINGS, type Row} from './rows.js'
+import type {Fact} from './change-tracker.js'
+import {remarkOf, ROW_BADGES, type ReportRow} from './rows.js'
 import {aside, joined} from './text.js'
 
 export function releaseFacts({tag, sha, artifacts}: ReleaseReport): Fact[] {
@@ -46,20 +46,20 @@ function canaryFacts(workload: WorkloadNode, now: number): Fact[] {
   return pause ? [...facts, {text: pauseWords(pause, now), identity: `pause ${pause.reason} ${pause.endsAt}`}] : facts
 }
 
-function stateWords(row: Row): string {
+function stateWords(row: ReportRow): string {
   const version = row.deployer?.runningVersion
-  const state = joined(' ', [ROW_STANDINGS[row.state].label, aside([version && `runs ${version}`])])
+  const state = joined(' ', [ROW_BADGES[row.state].label, aside([version && `runs ${version}`])])
   return joined(': ', [state, onlyEchoesWorkload(row) ? 'deployed, waiting for its workloads' : remarkOf(row)])
 }
 
 /** Its workloads have lines of their own, which would all be said twice. */
-function onlyEchoesWorkload({deployer, workload, state, message}: Row): boolean {
+function onlyEchoesWorkload({deployer, workload, state, message}: ReportRow): boolean {
   if (workload || state !== 'progressing' || deployer?.stage !== 'starting') return false
   return descendantsOf(deployer).some(below => below.message !== '' && message.includes(below.message))
 }
 
 /** All that is true of a row now, each fact led by the object's name. */
-export function rowFacts(row: Row, now: number): Fact[] {
+export function rowFacts(row: ReportRow, now: number): Fact[] {
   const facts: Fact[] = [
     ...(row.workload ? canaryFacts(row.workload, now) : []),
     {text: stateWords(row)},

@@ -4,12 +4,12 @@ import type {Snapshot} from '../model/snapshot.js'
 import {oneLine} from '../model/text.js'
 import type {DeploymentNode, WorkloadNode} from '../model/tree.js'
 import {describe} from '../model/words.js'
-import type {Standing} from './standing.js'
+import type {Badge} from './verdict-words.js'
 
 export type RowState = DeploymentState | WorkloadState
 
 /** A deployment or a workload, as every report lists it. A workload that the user named is both, in one row. */
-export interface Row {
+export interface ReportRow {
   object: ObjectRef
   /** Unique in its installation, even when two deployments share a workload. */
   key: string
@@ -26,7 +26,7 @@ export interface Row {
 }
 
 /** Worst first. */
-export const ROW_STANDINGS: Record<RowState, Standing> = {
+export const ROW_BADGES: Record<RowState, Badge> = {
   failed: {label: 'failed', tone: 'bad'},
   paused: {label: 'paused', tone: 'held'},
   progressing: {label: 'progressing', tone: 'busy'},
@@ -35,27 +35,27 @@ export const ROW_STANDINGS: Record<RowState, Standing> = {
   rolled_out: {label: 'rolled out', tone: 'good'}
 }
 
-const STATES_WORST_FIRST = Object.keys(ROW_STANDINGS)
+const STATES_WORST_FIRST = Object.keys(ROW_BADGES)
 
 /** A row followed by all that is beneath it. */
 interface Branch {
-  rows: Row[]
+  rows: ReportRow[]
   /** Of its worst row; the lowest comes first. */
   rank: number
 }
 
 /** A problem that is known puts a row above the others of its state. */
-export function rankOf(row: Pick<Row, 'state' | 'problems'>): number {
+export function rankOf(row: Pick<ReportRow, 'state' | 'problems'>): number {
   return STATES_WORST_FIRST.indexOf(row.state) * 2 + (row.problems.length > 0 ? 0 : 1)
 }
 
 const HEALTHY_RANK = rankOf({state: 'rolled_out', problems: []})
 
-function flatten(branches: Branch[]): Row[] {
+function flatten(branches: Branch[]): ReportRow[] {
   return branches.toSorted((a, b) => a.rank - b.rank).flatMap(({rows}) => rows)
 }
 
-function branch(head: Omit<Row, 'troubled'>, beneath: Branch[]): Branch {
+function branch(head: Omit<ReportRow, 'troubled'>, beneath: Branch[]): Branch {
   const rank = beneath.reduce((worst, child) => Math.min(worst, child.rank), rankOf(head))
   return {rank, rows: [{...head, troubled: rank < HEALTHY_RANK}, ...flatten(beneath)]}
 }
@@ -88,21 +88,21 @@ function deployerBranch(deployer: DeploymentNode): Branch {
 }
 
 /** Every deployment followed by its workloads, nested ones under their parent, trouble on top at each level. */
-export function rowsOf(snapshot: Snapshot): Row[] {
+export function rowsOf(snapshot: Snapshot): ReportRow[] {
   return flatten(snapshot.deployments.map(deployerBranch))
 }
 
 /** What there is to say of a row: what it waits for, else what is worth knowing. */
-export function remarkOf(row: Row): string {
+export function remarkOf(row: ReportRow): string {
   return row.message || (row.workload?.note ?? '')
 }
 
 /** Whether the reason, which may have been put on one line, already holds the row's message. */
-export function isQuotedIn(reason: string, {message}: Row): boolean {
+export function isQuotedIn(reason: string, {message}: ReportRow): boolean {
   return message !== '' && oneLine(reason).includes(oneLine(message))
 }
 
 /** Whether its message only retells its pod counts and its problems, which the reports show anyway. */
-export function isToldByProblems({state, problems, workload}: Row): boolean {
+export function isToldByProblems({state, problems, workload}: ReportRow): boolean {
   return state === 'progressing' && problems.length > 0 && workload?.replicas !== undefined && !workload.progressive
 }

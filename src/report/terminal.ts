@@ -2,10 +2,10 @@ import type {Snapshot} from '../model/snapshot.js'
 import {oneLine} from '../model/text.js'
 import {count, describe} from '../model/words.js'
 import {pauseWords, positionWords, trafficWords} from './canary-words.js'
-import {remarkOf, ROW_STANDINGS, rowsOf, type Row} from './rows.js'
-import {standingOf, titleOf, worstFirst, type Tone} from './standing.js'
+import {remarkOf, ROW_BADGES, rowsOf, type ReportRow} from './rows.js'
 import {aside, bar, joined, logText} from './text.js'
 import {momentOf, timeTaken} from './time.js'
+import {badgeOf, titleOf, worstFirst, type Tone} from './verdict-words.js'
 
 export interface TableOptions {
   now: number
@@ -49,10 +49,10 @@ function fit(text: string, columns: number): string {
   return text
 }
 
-function rowLines(row: Row, now: number): Line[] {
+function rowLines(row: ReportRow, now: number): Line[] {
   const {workload} = row
   const {replicas, progressive} = workload ?? {}
-  const {label, tone} = ROW_STANDINGS[row.state]
+  const {label, tone} = ROW_BADGES[row.state]
   const depth = row.depth + 1
   const need = row.troubled ? NEED.trouble : row.depth === 0 ? NEED.healthyDeployment : NEED.healthyWorkload
   const pods = replicas?.wanted ? `${bar(replicas.ready, replicas.wanted)} ${replicas.ready}/${replicas.wanted}` : ''
@@ -86,7 +86,7 @@ function installationLines(snapshot: Snapshot, now: number): Line[] {
   const explained = rows.some(row => row.troubled) || snapshot.verdict === 'rolled_out'
   const text = joined(': ', [title, !explained && snapshot.reason])
   return [
-    {tone: standingOf(snapshot).tone, depth: 0, name: '', pods: '', text, need: NEED.title},
+    {tone: badgeOf(snapshot).tone, depth: 0, name: '', pods: '', text, need: NEED.title},
     ...rows.flatMap(row => rowLines(row, momentOf(snapshot, now)))
   ]
 }

@@ -22,10 +22,10 @@ export function clipAll<T>(data: T, most: number): T {
   return JSON.parse(clipped) as T
 }
 
-export type Part = string | false | undefined
+export type OptionalText = string | false | undefined
 
 /** Joins the parts that are there. */
-export function joined(separator: string, parts: readonly Part[]): string {
+export function joined(separator: string, parts: readonly OptionalText[]): string {
   return parts.filter(Boolean).join(separator)
 }
 
@@ -35,7 +35,7 @@ export function ticked(text: string | undefined): string {
 }
 
 /** `(a, b)`, or nothing without parts. */
-export function aside(parts: readonly Part[]): string {
+export function aside(parts: readonly OptionalText[]): string {
   const text = joined(', ', parts)
   return text && `(${text})`
 }

@@ -2,17 +2,17 @@ import {isPending, type Snapshot} from '../../model/snapshot.js'
 import {descendantsOf} from '../../model/tree.js'
 import {count} from '../../model/words.js'
 import type {PlacedRow} from '../causes.js'
-import {rowsOf, type Row} from '../rows.js'
-import {standingOf} from '../standing.js'
+import {rowsOf, type ReportRow} from '../rows.js'
 import {joined} from '../text.js'
 import {momentOf, timeTaken} from '../time.js'
+import {badgeOf} from '../verdict-words.js'
 import {canarySection, isProgressive} from './canary.js'
 import type {Detail} from './detail.js'
 import {blocks, bold, folded, ICONS, prose, small, table} from './markdown.js'
 import {objectTable, progressCell} from './objects.js'
 
 /** An installation, cut to a level of detail. */
-export interface Installation {
+export interface InstallationSection {
   snapshot: Snapshot
   rows: PlacedRow[]
   /** The rows that its table leaves out. */
@@ -22,10 +22,10 @@ export interface Installation {
   canariesCut: number
 }
 
-export function installationOf(snapshot: Snapshot, fleet: boolean, detail: Detail, now: number): Installation {
+export function installationOf(snapshot: Snapshot, fleet: boolean, detail: Detail, now: number): InstallationSection {
   const rows = rowsOf(snapshot)
   const troubled = new Set(rows.filter(row => row.troubled).slice(0, detail.troubledRows))
-  const shows = (row: Row): boolean =>
+  const shows = (row: ReportRow): boolean =>
     row.troubled ? troubled.has(row) : row.depth === 0 ? detail.healthyRest : detail.healthyWorkloads
   const canaries = rows.map(row => row.workload).filter(isProgressive)
   const shownCanaries = canaries
@@ -43,9 +43,9 @@ export function installationOf(snapshot: Snapshot, fleet: boolean, detail: Detai
 }
 
 /** A row for each installation of a fleet. */
-export function overview(installations: readonly Installation[], withReasons: boolean): string {
+export function overview(installations: readonly InstallationSection[], withReasons: boolean): string {
   const rows = installations.map(({snapshot}) => {
-    const {label, tone} = standingOf(snapshot)
+    const {label, tone} = badgeOf(snapshot)
     const workloads = snapshot.deployments.flatMap(descendantsOf)
     const reason = withReasons && snapshot.verdict !== 'rolled_out' ? snapshot.reason : ''
     return [
@@ -58,13 +58,13 @@ export function overview(installations: readonly Installation[], withReasons: bo
   return table(['Installation', 'Workloads', 'Took', 'Status'], rows)
 }
 
-function foldedInstallation({snapshot, table, canaries}: Installation): string {
-  return folded(snapshot.installation, blocks([table, ...canaries]), ICONS[standingOf(snapshot).tone])
+function foldedInstallation({snapshot, table, canaries}: InstallationSection): string {
+  return folded(snapshot.installation, blocks([table, ...canaries]), ICONS[badgeOf(snapshot).tone])
 }
 
 /** A fold for each installation. Those that rolled out share an outer one. */
-export function folds(installations: readonly Installation[]): string {
-  const through = ({snapshot}: Installation): boolean => snapshot.verdict === 'rolled_out'
+export function folds(installations: readonly InstallationSection[]): string {
+  const through = ({snapshot}: InstallationSection): boolean => snapshot.verdict === 'rolled_out'
   const passed = installations.filter(through).map(foldedInstallation).filter(Boolean)
   return blocks([
     ...installations.filter(installation => !through(installation)).map(foldedInstallation),

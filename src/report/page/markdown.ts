@@ -1,6 +1,6 @@
 import {oneLine} from '../../model/text.js'
-import type {Tone} from '../standing.js'
-import {joined, type Part} from '../text.js'
+import {joined, type OptionalText} from '../text.js'
+import type {Tone} from '../verdict-words.js'
 
 export const ICONS: Record<Tone, string> = {good: '✅', busy: '⏳', held: '⏸️', doubt: '⚠️', bad: '❌'}
 
@@ -72,7 +72,7 @@ export function link(label: string, url: string): string {
   return `[${label}](${oneLine(url).replace(/[\s()<>|\\`]/g, found => `%${found.charCodeAt(0).toString(16)}`)})`
 }
 
-export function blocks(parts: readonly Part[]): string {
+export function blocks(parts: readonly OptionalText[]): string {
   return joined('\n\n', parts)
 }
 

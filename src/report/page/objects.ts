@@ -1,7 +1,7 @@
 import type {ReplicaCounts} from '../../model/document.js'
 import {descendantsOf} from '../../model/tree.js'
 import {count} from '../../model/words.js'
-import {isQuotedIn, isToldByProblems, remarkOf, ROW_STANDINGS, type Row} from '../rows.js'
+import {isQuotedIn, isToldByProblems, remarkOf, ROW_BADGES, type ReportRow} from '../rows.js'
 import {bar, joined} from '../text.js'
 import {blocks, bold, folded, ICONS, prose, small, table} from './markdown.js'
 
@@ -10,11 +10,11 @@ export const MOST_OPEN_ROWS = 12
 // Deeper nesting would leave no width for the name.
 const DEEPEST_INDENT = 5
 
-function nameCell({object, depth, state}: Row): string {
+function nameCell({object, depth, state}: ReportRow): string {
   const name = prose(`${object.namespace}/${object.name}`)
   // Figure spaces, since the browser would break a long name's line after any other kind.
   const indent = '&numsp;&numsp;&numsp;'.repeat(Math.min(depth, DEEPEST_INDENT))
-  return `${indent}${ICONS[ROW_STANDINGS[state].tone]}&nbsp;${prose(object.kind)}&nbsp;${depth === 0 ? bold(name) : name}`
+  return `${indent}${ICONS[ROW_BADGES[state].tone]}&nbsp;${prose(object.kind)}&nbsp;${depth === 0 ? bold(name) : name}`
 }
 
 export function progressCell(done: number, whole: number): string {
@@ -26,7 +26,7 @@ function podsCell(replicas: ReplicaCounts | undefined): string {
 }
 
 /** The reason above the table quotes the worst message, and a deployment quotes the workload beneath it. */
-function saidNearby(row: Row, reason: string): boolean {
+function saidNearby(row: ReportRow, reason: string): boolean {
   const {message, state, depth, deployer, workload} = row
   if ((depth === 0 || state === 'failed') && isQuotedIn(reason, row)) return true
   if (workload || deployer?.stage !== 'starting') return false
@@ -34,24 +34,24 @@ function saidNearby(row: Row, reason: string): boolean {
 }
 
 /** Where a deployment looks for versions matters only until it has found ours. */
-function originWords({deployer, state}: Row): string {
+function originWords({deployer, state}: ReportRow): string {
   if (!deployer || (state !== 'not_following' && deployer.stage !== 'fetching')) return ''
   return joined(' ', [deployer.source, deployer.follows && `follows ${deployer.follows}`])
 }
 
-function shownRemark(row: Row, reason: string): string {
+function shownRemark(row: ReportRow, reason: string): string {
   if (isToldByProblems(row)) return [...new Set(row.problems.map(problem => problem.reason))].join(', ')
   return saidNearby(row, reason) ? '' : remarkOf(row)
 }
 
-function statusCell(row: Row, reason: string): string {
+function statusCell(row: ReportRow, reason: string): string {
   const remark = shownRemark(row, reason)
   const speaksForItself = remark !== '' && (row.state === 'progressing' || row.state === 'paused')
-  const status = joined(': ', [!speaksForItself && ROW_STANDINGS[row.state].label, remark])
+  const status = joined(': ', [!speaksForItself && ROW_BADGES[row.state].label, remark])
   return joined('<br>', [prose(status), small(prose(originWords(row)))])
 }
 
-function rowTable(rows: readonly Row[], reason: string): string {
+function rowTable(rows: readonly ReportRow[], reason: string): string {
   return table(
     ['Deployment', 'Running', 'Status'],
     rows.map(row => [
@@ -63,8 +63,8 @@ function rowTable(rows: readonly Row[], reason: string): string {
 }
 
 /** The healthy rows, under the rows that they belong to. */
-function healthyWithParents(rows: readonly Row[]): Row[] {
-  const kept: Row[] = []
+function healthyWithParents(rows: readonly ReportRow[]): ReportRow[] {
+  const kept: ReportRow[] = []
   for (const row of rows.toReversed()) {
     if (!row.troubled || row.depth < (kept.at(-1)?.depth ?? 0)) kept.push(row)
   }
@@ -72,7 +72,7 @@ function healthyWithParents(rows: readonly Row[]): Row[] {
 }
 
 /** The table of deployments and their workloads. */
-export function objectTable(rows: readonly Row[], reason: string): string {
+export function objectTable(rows: readonly ReportRow[], reason: string): string {
   const fewDeployments = rows.filter(row => row.depth === 0).length <= MOST_OPEN_ROWS
   const open = rows.filter(row => rows.length <= MOST_OPEN_ROWS || row.troubled || (row.depth === 0 && fewDeployments))
   const hidden = rows.length - open.length

@@ -2,11 +2,11 @@ import {isPending, type Snapshot} from '../../model/snapshot.js'
 import {clip} from '../../model/text.js'
 import {count} from '../../model/words.js'
 import {diagnoses, grouped, messages, nextSteps, remarks, type Cause} from '../causes.js'
-import {standingOf, tally, titleOf, worstFirst} from '../standing.js'
 import {clipAll, joined} from '../text.js'
 import {clockTime, timeTaken} from '../time.js'
+import {badgeOf, tally, titleOf, worstFirst} from '../verdict-words.js'
 import {DETAILS, type Detail} from './detail.js'
-import {folds, installationOf, overview, type Installation} from './installation.js'
+import {folds, installationOf, overview, type InstallationSection} from './installation.js'
 import {blocks, bold, bullets, ICONS, link, prose, small} from './markdown.js'
 import {MOST_OPEN_ROWS} from './objects.js'
 import {releaseSection, releaseWords} from './release.js'
@@ -20,7 +20,7 @@ export interface PageOptions {
 }
 
 /** What sets the summary and the comment apart. */
-export interface Destination {
+export interface PageFormat {
   bytes: number
   timeline: boolean
   /** Where to find what was cut. */
@@ -36,7 +36,7 @@ function causeList(heading: string, causes: readonly Cause[]): string {
   return items.length > 0 ? blocks([`#### ${heading}`, bullets(items)]) : ''
 }
 
-function causesOf(installations: readonly Installation[], withReasons: boolean): Cause[] {
+function causesOf(installations: readonly InstallationSection[], withReasons: boolean): Cause[] {
   const unsettled = installations.filter(({snapshot}) => withReasons && snapshot.verdict !== 'rolled_out')
   const cut = installations.flatMap(installation => installation.cut)
   return grouped([
@@ -48,7 +48,7 @@ function causesOf(installations: readonly Installation[], withReasons: boolean):
 }
 
 function cutWords(
-  installations: readonly Installation[],
+  installations: readonly InstallationSection[],
   detail: Detail,
   advice: readonly Cause[][],
   clipped: boolean
@@ -74,7 +74,7 @@ function footer(worst: Snapshot, snapshots: readonly Snapshot[], {runUrl, now}: 
   return small(joined(' · ', [time, prose(releaseWords(worst.release)), link('Workflow run', runUrl)]))
 }
 
-function compose(whole: readonly Snapshot[], options: PageOptions, destination: Destination, detail: Detail): string {
+function compose(whole: readonly Snapshot[], options: PageOptions, format: PageFormat, detail: Detail): string {
   const clipped = clipAll(whole, detail.text)
   const snapshots = worstFirst(clipped)
   const fleet = snapshots.length > 1
@@ -100,21 +100,21 @@ function compose(whole: readonly Snapshot[], options: PageOptions, destination: 
   ]
   const cautions = causeList('Warnings', warnings.slice(0, detail.advice))
   return blocks([
-    `### ${ICONS[standingOf(worst).tone]} ${prose(titleOf(worst, snapshots, clip(options.name, LONGEST_NAME)))}`,
+    `### ${ICONS[badgeOf(worst).tone]} ${prose(titleOf(worst, snapshots, clip(options.name, LONGEST_NAME)))}`,
     tally(snapshots),
     oneReason && joined(' ', [prose(worst.reason), link('Open the failed run', worst.failedRunUrl ?? '')]),
     // A long table would push the causes off the screen.
     ...(long ? [...trouble, main] : [main, ...trouble]),
     ...(fleet ? [cautions, folds(installations)] : [...first.canaries, cautions]),
     detail.installationDetail && releaseSection(worst.release),
-    detail.installationDetail && destination.timeline && timelineSection(snapshots, options.now),
-    cut && `_Left out to fit GitHub's size limit: ${cut}. See ${destination.restIsIn}._`,
+    detail.installationDetail && format.timeline && timelineSection(snapshots, options.now),
+    cut && `_Left out to fit GitHub's size limit: ${cut}. See ${format.restIsIn}._`,
     footer(worst, snapshots, options)
   ])
 }
 
 /** The last resort. The least detail has nothing folded and no chart, so any line may be the last. */
-function truncated(page: string, {bytes, restIsIn}: Destination, runUrl: string): string {
+function truncated(page: string, {bytes, restIsIn}: PageFormat, runUrl: string): string {
   const lines = page.split('\n')
   const note = (left: number): string =>
     `\n_Cut here to fit GitHub's size limit: ${count(left, 'more line')}. See ${restIsIn}._ ${link('Workflow run', runUrl)}\n`
@@ -123,12 +123,12 @@ function truncated(page: string, {bytes, restIsIn}: Destination, runUrl: string)
   return [...kept, note(lines.length - kept.length)].join('\n')
 }
 
-/** The most detailed page that fits its destination. */
-export function renderPage(snapshots: readonly Snapshot[], options: PageOptions, destination: Destination): string {
+/** The most detailed page that fits the format. */
+export function renderPage(snapshots: readonly Snapshot[], options: PageOptions, format: PageFormat): string {
   let page = ''
   for (const detail of DETAILS) {
-    page = `${compose(snapshots, options, destination, detail)}\n`
-    if (Buffer.byteLength(page) <= destination.bytes) return page
+    page = `${compose(snapshots, options, format, detail)}\n`
+    if (Buffer.byteLength(page) <= format.bytes) return page
   }
-  return truncated(page, destination, options.runUrl)
+  return truncated(page, format, options.runUrl)
 }

@@ -6,12 +6,13 @@ import {joined} from './text.js'
 /** How a state feels, which decides its icon and its colour. */
 export type Tone = 'good' | 'busy' | 'held' | 'doubt' | 'bad'
 
-export interface Standing {
+/** How a verdict or a state is shown. */
+export interface Badge {
   label: string
   tone: Tone
 }
 
-const VERDICTS: Record<Verdict, Standing> = {
+const VERDICTS: Record<Verdict, Badge> = {
   rolled_out: {label: 'Rolled out', tone: 'good'},
   paused: {label: 'Paused', tone: 'held'},
   rollout_failed: {label: 'Rollout failed', tone: 'bad'},
@@ -25,7 +26,7 @@ const VERDICTS: Record<Verdict, Standing> = {
   cancelled: {label: 'Cancelled', tone: 'doubt'}
 }
 
-export function standingOf(snapshot: Snapshot): Standing {
+export function badgeOf(snapshot: Snapshot): Badge {
   if (snapshot.verdict !== 'pending') return VERDICTS[snapshot.verdict]
   return {label: snapshot.phase === 'release' ? 'Awaiting the release' : 'Rolling out', tone: 'busy'}
 }
@@ -43,7 +44,7 @@ export function worstFirst<T extends Snapshot>(snapshots: readonly T[]): T[] {
 
 /** `Timed out on 1, rolled out on 11`. Empty when all stand alike, since the title then says it. */
 export function tally(snapshots: readonly Snapshot[]): string {
-  const labels = worstFirst(snapshots).map(snapshot => standingOf(snapshot).label)
+  const labels = worstFirst(snapshots).map(snapshot => badgeOf(snapshot).label)
   if (new Set(labels).size < 2) return ''
   return [...new Set(labels)]
     .map(
@@ -72,6 +73,6 @@ function placeOf(worst: Snapshot, snapshots: readonly Snapshot[]): string {
 
 /** `Rolled out: app-operator 7.5.4 on gazelle`. */
 export function titleOf(worst: Snapshot, snapshots: readonly Snapshot[], name?: string): string {
-  const what = joined(': ', [standingOf(worst).label, subjectOf(worst, name)])
+  const what = joined(': ', [badgeOf(worst).label, subjectOf(worst, name)])
   return joined(' on ', [what, placeOf(worst, snapshots)])
 }

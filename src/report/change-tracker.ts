@@ -19,7 +19,7 @@ function identityOf(fact: Fact): string {
 }
 
 /** What held at the last look, and only then: a fact that goes and comes back is news again. */
-export class Memory {
+export class ChangeTracker {
   private topics = new Map<string, {name: string; facts: Set<string>}>()
 
   knows(key: string): boolean {
