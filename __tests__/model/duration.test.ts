@@ -10,6 +10,8 @@ test.each([
   ['', undefined],
   ['30', undefined],
   ['1d', undefined],
+  ['1min', undefined],
+  ['1constructor', undefined],
   ['-5s', undefined],
   ['5s ', undefined]
 ])('reads "%s" as %s', (text, ms) => expect(parseGoDuration(text)).toBe(ms))
