@@ -185,12 +185,12 @@ describeWithTools(CONTROL_PLANE_TOOLS, 'connecting to a real API server', () => 
     expect(await agreed(paths.join(delimiter))).toMatchObject({username: 'ci'})
   })
 
-  test('a repeated key and a merge key mean what they do to kubectl', async () => {
+  test('a merge key and a `yes` mean what they do to kubectl', async () => {
     const text = `
 current-context: lab
 clusters: [{name: lab, cluster: {<<: {server: "${plane.url}"}, insecure-skip-tls-verify: yes}}]
 contexts: [{name: lab, context: {cluster: lab, user: ci}}]
-users: [{name: ci, user: {token: ${plane.token('other')}, token: ${token}}}]`
+users: [{name: ci, user: {token: ${token}}}]`
     expect(await agreed(scratch().write('config', text))).toMatchObject({username: 'ci'})
   })
 

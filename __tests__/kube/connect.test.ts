@@ -42,6 +42,16 @@ describe('credentials in the kubeconfig', () => {
     expect(server.requests[0].headers).toMatchObject({'accept-encoding': 'gzip', 'user-agent': 'rollout-wait'})
   })
 
+  test('files in UTF-16, as PowerShell writes them, serve as CA, certificate, key and token', async () => {
+    const server = await serve('h2')
+    const {write} = scratch()
+    const file = (name, text) => write(name, Buffer.from(`\uFEFF${text}\n`.replaceAll('\n', '\r\n'), 'utf16le'))
+    const user = {'client-certificate': file('cert', alice.cert), 'client-key': file('key', alice.key)}
+    const cluster = {server: server.url, 'certificate-authority': file('ca', authority.cert)}
+    await get(open(kubeconfigOf(cluster, {...user, tokenFile: file('token', 'token-1')})))
+    expect(server.requests).toMatchObject([{user: 'alice', headers: {authorization: 'Bearer token-1'}}])
+  })
+
   test('a tokenFile beside the kubeconfig is masked, and read again after a minute and after a 401', async () => {
     let valid = 'token-1'
     const server = await serve('h2', (request, response) =>
@@ -265,7 +275,6 @@ describe("a workload cluster's kubeconfig", () => {
     ['exec', {}, execUser('./absent'), /exec plugin/],
     ['auth-provider', {}, {'auth-provider': {name: 'oidc'}}, /auth provider/],
     ['tokenFile', {}, {tokenFile: 'absent'}, /local file/],
-    ['token-file', {}, {'token-file': 'absent'}, /local file/],
     ['client-certificate', {}, {'client-certificate': 'absent'}, /local file/],
     ['client-key', {}, {'client-key': 'absent'}, /local file/],
     ['certificate-authority', {'certificate-authority': 'absent'}, {}, /local file/],
@@ -277,6 +286,14 @@ describe("a workload cluster's kubeconfig", () => {
     expect(error).toMatchObject({failure: 'refused', message: expect.stringMatching(message)})
     expect(error.message).toContain(`${field} of`)
     expect(around.masked).toEqual(['workload-token'])
+  })
+
+  test('does not have the file read that the client would read for a token-file', async () => {
+    const workload = await serve('h2')
+    const around = surroundingsWith()
+    const text = kubeconfigOf(workload.cluster, {'token-file': scratch().write('token', 'runner-token')})
+    await get(transportOf(remoteEndpoint(text, '', around), around))
+    expect(authorizations(workload)).toEqual([undefined])
   })
 
   test('is never taken for a path, for in-cluster or for the default', () => {
@@ -296,5 +313,7 @@ describe("a workload cluster's kubeconfig", () => {
     const hostOf = context => remoteEndpoint(kubeconfigText(...contexts), context, surroundingsWith()).route.server.host
     expect([hostOf('b'), hostOf('')]).toEqual(['b.example.com', 'a.example.com'])
     expect(thrownBy(() => hostOf('c')).failure).toBe('refused')
+    const pasted = contexts.map(context => kubeconfigText(context)).join('---\n')
+    expect(() => remoteEndpoint(pasted, '', surroundingsWith())).toThrow(/no single current-context/)
   })
 })

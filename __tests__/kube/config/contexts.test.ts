@@ -19,7 +19,7 @@ function having(names: string[], {current = '', cluster = '', host = ''} = {}) {
 function choose(kubeconfig, rest = {}, env = {}) {
   const config = loadKubeconfig(kubeconfig, env, new Secrets())
   return chooseContexts(config, access(kubeconfig, rest)).map(
-    ({name, context}) => `${name}: ${context} at ${entriesOfContext(config, context).cluster.fields.text('server')}`
+    ({name, context}) => `${name}: ${context} at ${entriesOfContext(config, context).cluster.server}`
   )
 }
 
@@ -60,7 +60,42 @@ describe('the context', () => {
     ['a given one for a list', having(['a', 'b']), {installations: ['a', 'b'], context: 'a'}, /^context: one context/],
     ['any, with no current one', having(['a', 'b']), {}, /current-context is not set. Its contexts: a, b/],
     ['any, with a dangling current one', having(['a', 'b'], {current: 'c'}), {}, /"c" does not exist/],
-    ['the one left of two files joined by cat', having(['a']) + having(['b']), prod, /repeats a key \(line \d+/],
+    [
+      'the one left of two files joined by cat',
+      having(['a']) + having(['b']),
+      prod,
+      /repeats the key "current-context" \(line \d+/
+    ],
+    [
+      'the last of two files joined by cat, though it is named',
+      having(['a']) + having(['prod']),
+      prod,
+      /repeats the key/
+    ],
+    [
+      'the first of two pasted ones of one name',
+      `${having(['default'], {host: 'staging'})}---\n${having(['default'], {host: 'prod'})}`,
+      prod,
+      /two contexts named "default", for different servers/
+    ],
+    [
+      'the current one of the first of two pasted kubeconfigs',
+      `${having(['a'], {current: 'a'})}---\n${having(['b'], {current: 'b'})}`,
+      {},
+      /documents each have their own current-context. Its contexts: a, b/
+    ],
+    [
+      'one that a pasted kubeconfig sends to its own server',
+      `${having(['a'], {cluster: 'kubernetes'})}---\n${having(['prod'], {cluster: 'kubernetes'})}`,
+      prod,
+      /"prod" would reach the wrong server/
+    ],
+    [
+      'the only one but for an unfinished one',
+      'contexts: [{name: a, context: {cluster: a}}, {name: b}]\nclusters: [{name: a, cluster: {server: a}}]',
+      prod,
+      /contexts: a, b\./
+    ],
     ['one from a kubeconfig that has none', 'kind: Config', {}, /has no contexts/]
   ])('is never %s', (_name, kubeconfig, rest, message) => expect(refusal(kubeconfig, rest)).toMatch(message))
 
@@ -129,6 +164,21 @@ describe('several files', () => {
     expect(choose(`${having(['a'])}---\n${having(['b'])}`, {installations: ['a', 'b']})).toHaveLength(2)
   })
 
+  test('may stand twice in one text, where they agree', () => {
+    expect(
+      choose(
+        Array(2)
+          .fill(having(['a', 'b'], {current: 'b'}))
+          .join('---\n')
+      )
+    ).toEqual(['b: b at b'])
+  })
+
+  test('may have unfinished entries that are not used, as `kubectl config set-context` leaves them', () => {
+    const unfinished = 'contexts: [{name: b, context: {cluster: ""}}]\nclusters: [{name: b}]\nusers: [{name: b}, {}]'
+    expect(choose(joined(unfinished, having(['prod'])), prod)).toEqual(['prod: prod at prod'])
+  })
+
   test('may lack one, but then the only context left is not taken for granted', () => {
     const paths = joined(having(['a'])) + delimiter + join(scratch().folder, 'prod.yaml')
     expect(choose(paths, {installations: ['a']})).toEqual(['a: a at a'])
@@ -138,6 +188,8 @@ describe('several files', () => {
   test('that call different clusters by one name do not send a context to the wrong one', () => {
     const paths = joined(having(['staging'], {cluster: 'kubernetes'}), having(['prod'], {cluster: 'kubernetes'}))
     expect(refusal(paths, prod)).toMatch(/"prod" would reach the wrong server/)
+    const pasted = [having(['a'], {cluster: 'kubernetes'}), having(['prod'], {cluster: 'kubernetes'})].join('---\n')
+    expect(refusal(joined(pasted), prod)).toMatch(/"prod" would reach the wrong server/)
     const override = 'clusters: [{name: prod, cluster: {server: tunnel}}]'
     expect(choose(joined(override, having(['prod'])), prod)).toEqual(['prod: prod at tunnel'])
   })

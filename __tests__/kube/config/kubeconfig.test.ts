@@ -1,10 +1,10 @@
 import {describe, expect, test} from '@jest/globals'
 import fc from 'fast-check'
 import {dump} from 'js-yaml'
-import {textOf} from '../../../src/kube/config/decode.js'
 import {entriesOfContext} from '../../../src/kube/config/entries.js'
 import {LARGEST_KUBECONFIG_BYTES} from '../../../src/kube/config/files.js'
-import {currentContext, readKubeconfig} from '../../../src/kube/config/kubeconfig.js'
+import {readKubeconfig} from '../../../src/kube/config/read.js'
+import {textOf} from '../../../src/model/decode.js'
 import {InputError} from '../../../src/model/errors.js'
 import {Secrets} from '../../../src/model/secrets.js'
 import {authority, base64, execUser, kubeconfigOf, thrownBy} from '../connecting.js'
@@ -14,8 +14,8 @@ const read = (text, secrets = new Secrets()) => readKubeconfig(text, {subject: '
 
 function meaningOf(text) {
   const config = read(text)
-  const {context, cluster, user} = entriesOfContext(config, currentContext(config))
-  return {name: context, server: cluster.fields.text('server'), token: user?.fields.text('token')}
+  const {context, cluster, user} = entriesOfContext(config, config.currentContext)
+  return {name: context, server: cluster.server, token: user?.token}
 }
 
 function maskedIn(text) {
@@ -47,17 +47,15 @@ const layouts = fc.constantFrom(
   document => dump(document),
   document => `# made by: a script\n---\n${dump(document)}---\n`,
   document => `${dump(document)}...\n`,
-  document => dump(document).replace(/^/gm, '    ').trim(),
+  document => dump(document).replace(/^/gm, '    '),
   document => JSON.stringify(document),
   document => JSON.stringify(document, null, '\t')
 )
-const lineEnds = fc.constantFrom('\n', '\r\n')
+const lineEnds = fc.constantFrom('\n', '\r\n', '\r')
 const encodings = fc.constantFrom(
   text => Buffer.from(text),
   text => Buffer.from(`\uFEFF${text}`),
-  text => utf16(text),
   text => utf16(`\uFEFF${text}`),
-  text => utf16(text).swap16(),
   text => utf16(`\uFEFF${text}`).swap16()
 )
 const wrappings = fc.constantFrom(
@@ -67,8 +65,7 @@ const wrappings = fc.constantFrom(
   bytes => base64(bytes).replace(/.{76}/g, '$&\r\n'),
   bytes => base64(bytes).replace(/.{64}/g, '$& '),
   bytes => `"${base64(bytes)}"\n`,
-  bytes => `-----BEGIN CERTIFICATE-----\n${base64(bytes)}\n-----END CERTIFICATE-----\n`,
-  bytes => base64(base64(bytes))
+  bytes => `-----BEGIN CERTIFICATE-----\n${base64(bytes)}\n-----END CERTIFICATE-----\n`
 )
 
 describe('spellings', () => {
@@ -83,9 +80,23 @@ describe('spellings', () => {
     )
   })
 
-  test('UTF-16 that was read as UTF-8 still works', () => {
-    const meaning = {name: 'lab', server: 'https://api.example.com', token: 'abc'}
-    expect(meaningOf(utf16(`\uFEFF${dump(documentOf(meaning))}`).toString())).toEqual(meaning)
+  const meaning = {name: 'lab', server: 'https://api.example.com', token: 'hunter2hunter2'}
+  const [yaml, json] = [dump(documentOf(meaning)), JSON.stringify(documentOf(meaning))]
+  test.each([
+    ['UTF-16LE with no mark', textOf(utf16(yaml)), /UTF-16 with no byte order mark/],
+    ['UTF-16BE with no mark, as JSON', textOf(utf16(json).swap16()), /UTF-16 with no byte order mark/],
+    ['base64 of UTF-16 with no mark', base64(utf16(yaml)), /UTF-16 with no byte order mark/],
+    ['base64 of base64', base64(base64(yaml)), /base64 twice over/]
+  ])('%s is refused by its cause', (_name, spelt, cause) => {
+    const {message} = thrownBy(() => read(spelt))
+    expect(message).toMatch(cause)
+    expect(message).not.toContain('hunter2')
+  })
+
+  test('base64 is masked whole, even when it is refused', () => {
+    const secrets = new Secrets()
+    thrownBy(() => read(base64(base64(yaml)), secrets))
+    expect(secrets.redact(base64(base64(yaml)))).toBe('***')
   })
 
   test('anchors and merge keys are followed', () => {
@@ -150,22 +161,25 @@ describe('damage', () => {
   test('still has its credentials masked', () => {
     const secrets = new Secrets()
     const {message} = thrownBy(() => read('users:\n- user:\n    token: hunter2hunter2\n   bad: [', secrets))
-    expect(message).toMatch(/^kubeconfig: the input is not valid YAML or JSON \(line 4, column \d+\)/)
+    expect(message).toMatch(/^kubeconfig: the input is not valid YAML \(line 4, column \d+\)/)
     expect(secrets.redact('hunter2hunter2')).toBe('***')
   })
 
   const levels = Array.from({length: 30}, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`)
   test.each([
-    ['lost line breaks', 'apiVersion: v1 kind: Config clusters: []', /lost its line breaks/],
-    ['a Markdown fence', '```yaml\nkind: Config\n```', /Markdown fence/],
-    ['a no-break space', 'apiVersion:\u00A0v1\nkind: Config', /no-break spaces/],
-    ['a tab', 'users:\n\t- name: a', /tabs/],
+    ['lost line breaks', 'apiVersion: v1 kind: Config clusters: []', /line 1, column 20\): bad indentation/],
+    ['a tab', 'users:\n\t- name: a', /line 2, column \d\): .*(tab|indentation)/],
+    ['a token that reads as an alias', 'token: *hunter2', /: unidentified alias\.$/],
+    ['a token that reads as a tag', 'token: !hunter2', /: unknown scalar tag\.$/],
+    ['a repeated key', 'kind: Config\nusers: []\nusers: []', /repeats the key "users" \(line 3, column 1\)/],
+    ['a repeated key in JSON', '{"users": [], "users": []}', /repeats the key "users"/],
+    ['a repeated token in the place of a key', 'a: {hunter2, hunter2}', /repeats a key \(/],
     ['another manifest', 'apiVersion: v1\nkind: Secret', /some other manifest/],
     ['a list that is none', 'clusters: lab', /clusters of the input must be a list/],
     ['a name that YAML reads as a number', 'contexts: [{name: 1.10}]', /name of entry 1 in contexts.*in quotes/],
-    ['a repeated name', 'users: [{name: a}, {name: a}]', /entry 2 in users.*earlier entry/],
+    ['a repeated name', 'users: [{name: a}, {name: a}]', /two users named "a"/],
     ['too much text', `a: ${'x'.repeat(LARGEST_KUBECONFIG_BYTES)}`, /limit of 2 MiB/],
-    ['too many aliases', `a: &a x\nb: [${'*a, '.repeat(1001)}]`, /limit of 1000 YAML aliases/],
+    ['too many aliases', `a: &a x\nb: [${'*a, '.repeat(1001)}]`, /aliases exceeded maxAliases \(1000\)/],
     ['aliases of aliases', `a0: &a0 [x]\n${levels.join('\n')}`, /expand beyond the limit/],
     ['an alias of itself', 'a: &a [*a]', /expand beyond the limit|not valid YAML/],
     ['endless nesting', `a: ${'['.repeat(100_000)}`, /not valid YAML/]
@@ -217,7 +231,9 @@ describe('masking', () => {
     expect(masked.sort()).toEqual(['/secret+1', 'secret-2', 'secret-4', 'secret=3'])
   })
 
-  test('covers a value that a repeated key hides', () => {
-    expect(maskedIn('users: [{name: a, user: {token: first-token}}]\nusers: []')).toEqual(['first-token'])
+  test('covers the values of a kubeconfig that repeats a key', () => {
+    const secrets = new Secrets()
+    thrownBy(() => read('users: [{name: a, user: {token: first-token}}]\nusers: []', secrets))
+    expect(secrets.redact('first-token')).toBe('***')
   })
 })

@@ -1,3 +1,4 @@
+import {textOf} from '../../model/decode.js'
 import {isRecord} from '../../model/json.js'
 import type {Clock} from '../../model/clock.js'
 import {resourceName, type KubeconfigSecret, type KubeObject} from '../../model/kubernetes.js'
@@ -119,7 +120,7 @@ class ApiClient implements Cluster {
     const {data} = await this.api.requester.call(call, signal, ({body}) => readDocument(body, 'a Secret'))
     for (const key of keys) {
       const value = isRecord(data) ? data[key] : undefined
-      if (typeof value === 'string' && value !== '') return Buffer.from(value, 'base64').toString()
+      if (typeof value === 'string' && value !== '') return textOf(Buffer.from(value, 'base64'))
     }
     const wanted = keys.map(key => `"${key}"`).join(' or ')
     throw new ClusterError('unreachable', `Secret ${namespace}/${name} has no kubeconfig under the key ${wanted}`)

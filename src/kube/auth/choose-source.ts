@@ -1,14 +1,14 @@
 import {isPlainHttp, type ClusterSettings} from '../config/cluster.js'
 import type {ContextEntries} from '../config/entries.js'
 import {KubeconfigError} from '../config/error.js'
-import type {Entry} from '../config/kubeconfig.js'
+import type {User} from '../config/kubeconfig.js'
 import type {Surroundings} from '../config/surroundings.js'
 import type {CredentialSource} from './credential.js'
 import {execSource} from './exec.js'
-import {STORED_FIELDS, storedSource} from './stored.js'
+import {hasStoredCredentials, storedSource} from './stored.js'
 
-export function hasCredentials(user: Entry | undefined): boolean {
-  return [...STORED_FIELDS, 'exec'].some(field => user?.fields.raw(field))
+export function hasCredentials(user: User | null): boolean {
+  return user !== null && (hasStoredCredentials(user) || user.exec !== undefined)
 }
 
 /** Where the credentials of a context's user come from, by kubectl's rules. */
@@ -22,12 +22,9 @@ export function chooseSource(
   }
   if (userName && !user)
     throw new KubeconfigError(`context "${context}" uses user "${userName}", which is not in users.`)
-  if (!user || !hasCredentials(user)) {
-    return anonymous(`Give context "${context}" a user with credentials, or set \`oidc-audience\`.`)
-  }
-  return STORED_FIELDS.some(field => user.fields.raw(field))
-    ? storedSource(user, surroundings.clock, surroundings.secrets)
-    : execSource(user, cluster, surroundings)
+  if (user && hasStoredCredentials(user)) return storedSource(user, surroundings.clock, surroundings.secrets)
+  if (user?.exec) return execSource(user.exec, `user "${userName}"`, cluster, surroundings)
+  return anonymous(`Give context "${context}" a user with credentials, or set \`oidc-audience\`.`)
 }
 
 function anonymous(advice: string): CredentialSource {

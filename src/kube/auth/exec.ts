@@ -1,12 +1,12 @@
-import {basename, resolve} from 'node:path'
+import {basename} from 'node:path'
 import {isRecord} from '../../model/json.js'
 import type {Clock} from '../../model/clock.js'
 import {messageOf} from '../../model/errors.js'
 import type {Secrets} from '../../model/secrets.js'
 import {ClusterError} from '../cluster.js'
 import type {ClusterSettings} from '../config/cluster.js'
-import {type Fields, type Mapping} from '../config/fields.js'
-import type {Entry} from '../config/kubeconfig.js'
+import type {Exec} from '../config/document.js'
+import {KubeconfigError} from '../config/error.js'
 import type {Surroundings} from '../config/surroundings.js'
 import type {Environment} from '../../net/proxy-rules.js'
 import {isSendable, keyPairExpiry, lifetime, type Credential, type CredentialSource} from './credential.js'
@@ -17,19 +17,19 @@ const API_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.
 
 /** Credentials from the user's exec plugin. Throws at once if the kubeconfig describes it wrongly. */
 export function execSource(
-  user: Entry,
+  exec: Exec,
+  owner: string,
   cluster: ClusterSettings,
   {env, clock, secrets}: Surroundings
 ): CredentialSource {
-  const exec = user.fields.child('exec')
-  const plugin = pluginOf(exec, user.part.directory, cluster, env)
-  const name = `the exec plugin ${basename(plugin.command)} of ${user.fields.subject}`
+  const plugin = pluginOf(exec, owner, cluster, env)
+  const name = `the exec plugin ${basename(plugin.command)} of ${owner}`
   return {
     description: `the credentials from ${name}`,
     advice: 'Check that an earlier step logs in, as someone whom this cluster knows.',
     async obtain(signal) {
       try {
-        return credentialIn(await runPlugin(plugin, clock, signal), exec.text('apiVersion'), clock, secrets)
+        return credentialIn(await runPlugin(plugin, clock, signal), exec.apiVersion, clock, secrets)
       } catch (error) {
         throw new ClusterError('unauthorized', `${name} ${messageOf(error)}`)
       }
@@ -37,34 +37,35 @@ export function execSource(
   }
 }
 
-function pluginOf(exec: Fields, directory: string, cluster: ClusterSettings, env: Environment): Plugin {
-  const command = exec.text('command')
-  const apiVersion = exec.text('apiVersion')
-  if (!command) throw exec.fault('command', 'is missing.')
-  if (!API_VERSIONS.includes(apiVersion)) throw exec.fault('apiVersion', `must be ${API_VERSIONS.join(' or ')}.`)
-  if (exec.text('interactiveMode') === 'Always') {
-    throw exec.fault('interactiveMode', 'is Always, but nobody can answer a prompt here. Set it to IfAvailable.')
+function pluginOf(exec: Exec, owner: string, cluster: ClusterSettings, env: Environment): Plugin {
+  const {command, args, apiVersion} = exec
+  const fault = (field: keyof Exec, problem: string): Error =>
+    new KubeconfigError(`${field} of exec of ${owner} ${problem}`)
+  if (!command) throw fault('command', 'is missing.')
+  if (!API_VERSIONS.includes(apiVersion)) throw fault('apiVersion', `must be ${API_VERSIONS.join(' or ')}.`)
+  if (exec.interactiveMode === 'Always') {
+    throw fault('interactiveMode', 'is Always, but nobody can answer a prompt here. Set it to IfAvailable.')
   }
-  const spec = {interactive: false, cluster: exec.flag('provideClusterInfo') ? clusterInfo(cluster) : undefined}
+  const spec = {interactive: false, cluster: exec.provideClusterInfo ? clusterInfo(cluster) : undefined}
   return {
-    command: basename(command) === command ? command : resolve(directory, command),
-    args: exec.texts('args'),
+    command,
+    args,
     env: {
       // The step's inputs hold the GitHub token and every cluster's credentials.
       ...Object.fromEntries(Object.entries(env).filter(([key]) => !key.startsWith('INPUT_'))),
-      ...Object.fromEntries(exec.children('env').map(item => [item.text('name'), item.text('value')])),
+      ...Object.fromEntries(exec.env.map(({name, value}) => [name, value])),
       KUBERNETES_EXEC_INFO: JSON.stringify({kind: 'ExecCredential', apiVersion, spec})
     }
   }
 }
 
-function clusterInfo(cluster: ClusterSettings): Mapping {
+function clusterInfo(cluster: ClusterSettings): Record<string, unknown> {
   return {
     server: cluster.server,
-    'tls-server-name': cluster.tlsServerName,
+    'tls-server-name': cluster.tlsServerName || undefined,
     'insecure-skip-tls-verify': cluster.skipTLSVerify || undefined,
-    'certificate-authority-data': cluster.caData,
-    'proxy-url': cluster.proxyUrl,
+    'certificate-authority-data': cluster.caData || undefined,
+    'proxy-url': cluster.proxyUrl || undefined,
     'disable-compression': cluster.disableCompression || undefined,
     config: cluster.execConfig ?? null
   }
@@ -94,7 +95,7 @@ function credentialIn(output: string, apiVersion: string, clock: Clock, secrets:
   }
 }
 
-function parseReply(output: string): Mapping {
+function parseReply(output: string): Record<string, unknown> {
   try {
     const reply: unknown = JSON.parse(output.trim())
     if (isRecord(reply)) return reply

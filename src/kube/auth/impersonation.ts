@@ -1,21 +1,22 @@
-import type {Fields} from '../config/fields.js'
+import {KubeconfigError} from '../config/error.js'
+import type {User} from '../config/kubeconfig.js'
 
 /** The headers for a user's `as`, `as-uid`, `as-groups` and `as-user-extra`. */
-export function impersonationHeaders(user: Fields): Record<string, string[]> {
-  const extra = user.child('as-user-extra')
+export function impersonationHeaders(user: User): Record<string, string[]> {
   const wanted: [header: string, field: string, values: string[]][] = [
-    ['impersonate-user', 'as', [user.text('as')].filter(Boolean)],
-    ['impersonate-uid', 'as-uid', [user.text('as-uid')].filter(Boolean)],
-    ['impersonate-group', 'as-groups', user.texts('as-groups')],
-    ...extra
-      .keys()
-      .map((key): [string, string, string[]] => [`impersonate-extra-${escape(key)}`, 'as-user-extra', extra.texts(key)])
+    ['impersonate-user', 'as', [user.impersonateUser ?? ''].filter(Boolean)],
+    ['impersonate-uid', 'as-uid', [user.impersonateUid].filter(Boolean)],
+    ['impersonate-group', 'as-groups', user.impersonateGroups]
   ]
+  for (const [key, values] of Object.entries(user.impersonateExtra)) {
+    wanted.push([`impersonate-extra-${escape(key)}`, 'as-user-extra', values])
+  }
   const headers: Record<string, string[]> = {}
   for (const [header, field, values] of wanted) {
     if (values.length === 0) continue
-    if (!user.text('as')) throw user.fault(field, 'needs a user to impersonate. Set `as` too.')
-    if (values.some(value => /\p{Cc}/u.test(value))) throw user.fault(field, 'holds a control character.')
+    const where = `${field} of user "${user.name}"`
+    if (!user.impersonateUser) throw new KubeconfigError(`${where} needs a user to impersonate. Set \`as\` too.`)
+    if (values.some(value => /\p{Cc}/u.test(value))) throw new KubeconfigError(`${where} holds a control character.`)
     // Node writes a header's characters as one byte each, and the server reads UTF-8.
     headers[header] = values.map(value => Buffer.from(value).toString('latin1'))
   }

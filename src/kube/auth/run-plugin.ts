@@ -1,5 +1,6 @@
 import {spawn, type ChildProcess} from 'node:child_process'
 import type {Clock} from '../../model/clock.js'
+import {textOf} from '../../model/decode.js'
 import {formatDuration} from '../../model/words.js'
 import {codeOf} from '../../net/error-code.js'
 import type {Environment} from '../../net/proxy-rules.js'
@@ -56,7 +57,7 @@ export function runPlugin({command, args, env}: Plugin, clock: Clock, signal: Ab
     child.on('close', (code, killedBy) => {
       const ending = killedBy ? `was ended by ${killedBy}` : `failed with exit code ${code ?? ''}`
       const advice = 'Its output may hold secrets and is not shown: run `kubectl version` in an earlier step to see it.'
-      finish(code === 0 ? Buffer.concat(chunks).toString() : new Error(`${ending}. ${advice}`))
+      finish(code === 0 ? textOf(Buffer.concat(chunks)) : new Error(`${ending}. ${advice}`))
     })
   })
 }

@@ -2,7 +2,7 @@ import {InputError} from '../../model/errors.js'
 import type {Access} from '../../model/request.js'
 import {listSome} from '../../model/words.js'
 import {KubeconfigError} from './error.js'
-import {contextNames, currentContext, type Kubeconfig} from './kubeconfig.js'
+import {contextNames, type Kubeconfig} from './kubeconfig.js'
 
 // As Teleport and kubectl-gs name an installation's context.
 const CONTEXT_PREFIXES = ['', 'teleport.giantswarm.io-', 'gs-']
@@ -56,9 +56,10 @@ function chooseOne(config: Kubeconfig, installation: string, access: Access): st
     throw noContextFor(config, installation, advice)
   }
 
-  const current = currentContext(config)
-  if (current && names.includes(current)) return current
-  const fault = current ? `current-context "${current}" does not exist` : 'current-context is not set'
+  const current = config.getCurrentContext()
+  if (current && names.includes(current) && !config.currentIsDisputed) return current
+  let fault = current ? `current-context "${current}" does not exist` : 'current-context is not set'
+  if (config.currentIsDisputed) fault = 'documents each have their own current-context'
   throw new InputError('context', `the kubeconfig's ${fault}. ${describeContexts(config)} Set \`context\` to one.`)
 }
 

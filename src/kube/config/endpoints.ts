@@ -62,8 +62,8 @@ function sharedCredentials(
 ): (entries: ContextEntries, cluster: ClusterSettings) => Credentials {
   const known = new Map<string, Credentials>()
   return (entries, cluster) => {
-    const exec = entries.user?.fields.raw('exec') ? entries.user.fields.child('exec') : undefined
-    const shareable = exec && !exec.flag('provideClusterInfo') && !isPlainHttp(cluster)
+    const exec = entries.user?.exec
+    const shareable = exec && !exec.provideClusterInfo && !isPlainHttp(cluster)
     const key = shareable ? `user ${entries.userName}` : `context ${entries.context}`
     const credentials =
       known.get(key) ?? new Credentials(chooseSource(entries, cluster, surroundings), surroundings.clock)
@@ -79,7 +79,7 @@ function endpointOf({user}: ContextEntries, cluster: ClusterSettings, credential
     headers: {
       'user-agent': 'rollout-wait',
       ...(!cluster.disableCompression && {'accept-encoding': 'gzip'}),
-      ...(user && impersonationHeaders(user.fields))
+      ...(user && impersonationHeaders(user))
     },
     tlsOptions: keyPair => tlsOptionsFor(cluster, keyPair)
   }

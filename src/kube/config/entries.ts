@@ -1,34 +1,28 @@
 import {KubeconfigError} from './error.js'
-import {findEntry, type Entry, type Kubeconfig} from './kubeconfig.js'
+import type {Cluster, Kubeconfig, User} from './kubeconfig.js'
 
 /** What a context points to. */
 export interface ContextEntries {
   context: string
-  cluster: Entry
+  cluster: Cluster
   /** Empty when the context names no user. */
   userName: string
-  user: Entry | undefined
+  user: User | null
 }
 
 export function entriesOfContext(config: Kubeconfig, name: string): ContextEntries {
-  const context = findEntry(config, 'contexts', name)
+  const context = config.getContextObject(name)
   if (!context) throw new KubeconfigError(`it has no context "${name}".`)
-  const clusterName = context.fields.text('cluster')
-  const cluster = findEntry(config, 'clusters', clusterName)
-  if (!cluster) throw new KubeconfigError(`context "${name}" uses cluster "${clusterName}", which is not in clusters.`)
-  if (isShadowed(context, cluster)) {
+  const cluster = config.getCluster(context.cluster)
+  if (!cluster) {
+    throw new KubeconfigError(`context "${name}" uses cluster "${context.cluster}", which is not in clusters.`)
+  }
+  if (config.misdirected.has(name)) {
     throw new KubeconfigError(
-      `context "${name}" would reach the wrong server, because an earlier file also has a cluster "${clusterName}". ` +
+      `context "${name}" would reach the wrong server, because an earlier file also has a cluster "${cluster.name}". ` +
         'Give the clusters different names.'
     )
   }
-  const userName = context.fields.text('user')
-  return {context: name, cluster, userName, user: findEntry(config, 'users', userName)}
-}
-
-// Installers name every cluster alike, so two whole kubeconfigs collide by accident. A file with no contexts of its
-// own overrides on purpose.
-function isShadowed(context: Entry, cluster: Entry): boolean {
-  const own = context.part.clusters.get(cluster.name)
-  return own !== undefined && cluster.part.contexts.size > 0 && own.raw('server') !== cluster.fields.raw('server')
+  const userName = context.user || ''
+  return {context: name, cluster, userName, user: config.getUser(userName)}
 }

@@ -1,4 +1,5 @@
 import {closeSync, openSync, readSync} from 'node:fs'
+import {textOf} from '../../model/decode.js'
 import {codeOf} from '../../net/error-code.js'
 import {KubeconfigError} from './error.js'
 
@@ -14,7 +15,7 @@ const CAUSES: Record<string, string> = {
 }
 
 /** Reads a kubeconfig or a file that it names. `subject` opens the error message. */
-export function readFile(path: string, subject: string): Buffer {
+export function readFile(path: string, subject: string): string {
   let content: Buffer
   try {
     content = readPastLimit(path)
@@ -22,7 +23,19 @@ export function readFile(path: string, subject: string): Buffer {
     throw new KubeconfigError(`${subject} cannot be read: ${CAUSES[codeOf(error)] ?? codeOf(error)}.`)
   }
   if (content.length > LARGEST_KUBECONFIG_BYTES) throw new KubeconfigError(`${subject} ${TOO_LARGE}.`)
-  return content
+  return textOf(content)
+}
+
+/** The PEM text of an entry's `<field>-data`, else of the file that its `<field>` names. Empty when it has neither. */
+export function readPem(field: string, owner: string, data = '', file = ''): string {
+  if (!data && !file) return ''
+  const pem = data ? textOf(Buffer.from(data, 'base64')) : readFile(file, `the file named by ${field} of ${owner}`)
+  if (pem.includes('-----BEGIN ') && pem.includes('-----END ')) return pem
+  throw new KubeconfigError(
+    data
+      ? `${field}-data of ${owner} is not base64 of a whole PEM file. Print the kubeconfig with --flatten or --raw.`
+      : `${field} of ${owner} names a file that is not in PEM format, as UTF-8 or with a byte order mark.`
+  )
 }
 
 // A pipe has no size to ask for beforehand.

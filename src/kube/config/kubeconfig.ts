@@ -1,105 +1,90 @@
-import {isRecord} from '../../model/json.js'
-import type {Secrets} from '../../model/secrets.js'
-import {decodeKubeconfig} from './decode.js'
+// The client's model of a kubeconfig, with what it drops. __tests__/kube/config/client-gaps.test.ts shows each gap.
+import {basename, resolve} from 'node:path'
+import {KubeConfig, type Cluster as ClientCluster, type User as ClientUser} from '@kubernetes/client-node'
+import {newClusters, newContexts, newUsers} from '@kubernetes/client-node/dist/config_types.js'
+import {checkDocument, type AuthProvider, type Exec} from './document.js'
 import {KubeconfigError} from './error.js'
-import {Fields} from './fields.js'
-import {LARGEST_KUBECONFIG_BYTES, TOO_LARGE} from './files.js'
-import {maskDocuments, maskLines} from './mask.js'
-import {parseYaml} from './yaml.js'
 
-/** One YAML document. An entry's fields are checked only when it is used. */
-export interface Part {
-  /** Relative paths start here. */
-  directory: string
-  currentContext: string
-  clusters: Map<string, Fields>
-  users: Map<string, Fields>
-  contexts: Map<string, Fields>
+const EXEC_EXTENSION = 'client.authentication.k8s.io/exec'
+// kubectl minds an unfinished entry only when it is used, so one keeps its name and fails then.
+const UNFINISHED = {onInvalidEntry: 'filter'} as const
+
+export interface Cluster extends ClientCluster {
+  disableCompression: boolean
+  /** Passed on to an exec plugin. */
+  execConfig: unknown
 }
 
-/** One or more files. The first part to define a name wins, as in kubectl. */
-export interface Kubeconfig {
-  parts: Part[]
-  /** What the user supplied and we had to leave out. The wanted context may have been in it. */
-  omissions: string[]
+export interface User extends ClientUser {
+  exec?: Exec
+  authProvider?: AuthProvider
+  tokenFile: string
+  impersonateUid: string
+  impersonateGroups: string[]
+  impersonateExtra: Record<string, string[]>
+}
+
+export class Kubeconfig extends KubeConfig {
+  declare clusters: Cluster[]
+  declare users: User[]
+  declare getCluster: (name: string) => Cluster | null
+  declare getUser: (name: string) => User | null
+  override currentContext = ''
+  /** Files that the user named and that are missing. The wanted context may have been in one. */
+  readonly omissions: string[] = []
+  /** Contexts whose cluster has the name of another in an earlier file. */
+  readonly misdirected = new Set<string>()
+  /** Whether the current context is that of one of several pasted kubeconfigs, which disagree on it. */
+  currentIsDisputed = false
 }
 
 export interface Origin {
   /** Opens error messages: `the input`, `the file /home/ci/config`. */
   subject: string
+  /** Relative paths start here. */
   directory: string
 }
 
-/** Reads any spelling of a kubeconfig, and registers its credentials even when it then throws. */
-export function readKubeconfig(value: string, origin: Origin, secrets: Secrets): Kubeconfig {
-  const {subject} = origin
-  if (value.length > LARGEST_KUBECONFIG_BYTES) throw new KubeconfigError(`${subject} ${TOO_LARGE}.`)
-  if (value.trim() === '') return {parts: [], omissions: []}
-  const text = decodeKubeconfig(value)
-  if (text === undefined) throw new KubeconfigError(`${subject} is not YAML, JSON or base64 of either.`)
-  if (!value.includes(':')) secrets.add(value.replace(/\s/g, ''))
-
-  let parsed
-  try {
-    parsed = parseYaml(text, subject)
-  } finally {
-    if (!parsed || parsed.repeatedKeyAt || !parsed.documents.every(isRecord)) maskLines(text, secrets)
-  }
-  maskDocuments(parsed.documents, secrets)
-  return {
-    parts: parsed.documents.map(document => partOf(document, origin)),
-    omissions: parsed.repeatedKeyAt
-      ? [`${subject} repeats a key (${parsed.repeatedKeyAt}), so only its last value counts`]
-      : []
-  }
-}
-
-export function partOf(document: unknown, {subject, directory}: Origin): Part {
-  const fields = new Fields(document, subject)
-  if (!['', 'Config'].includes(fields.text('kind'))) {
+/** From one parsed YAML document. No file is read. */
+export function kubeconfigOf(parsed: unknown, {subject, directory}: Origin): Kubeconfig {
+  const {kind, clusters, users, contexts, 'current-context': currentContext} = checkDocument(parsed, subject)
+  if (kind && kind !== 'Config') {
     throw new KubeconfigError(`${subject} is some other manifest: a kubeconfig has "kind: Config".`)
   }
-  return {
-    directory,
-    currentContext: fields.text('current-context'),
-    clusters: entriesOf(fields, 'cluster'),
-    users: entriesOf(fields, 'user'),
-    contexts: entriesOf(fields, 'context')
+  for (const [list, entries] of Object.entries({clusters, users, contexts})) {
+    const names = new Set<string>()
+    for (const {name} of entries) {
+      if (names.has(name))
+        throw new KubeconfigError(`${subject} has two ${list} named "${name}". Rename or remove one.`)
+      names.add(name)
+    }
   }
+
+  const config = new Kubeconfig()
+  config.setCurrentContext(currentContext)
+  config.contexts = contexts.map(entry => newContexts([entry], UNFINISHED)[0] ?? {name: entry.name, ...entry.context})
+  config.clusters = clusters.map(({name, cluster}) => ({
+    ...(newClusters([{name, cluster}], UNFINISHED)[0] ?? {name, server: '', skipTLSVerify: false}),
+    disableCompression: cluster['disable-compression'],
+    execConfig: cluster.extensions.find(extension => extension.name === EXEC_EXTENSION)?.extension
+  }))
+  config.users = users.map(({name, user}) => ({
+    ...(newUsers([{name, user}], UNFINISHED)[0] ?? {name}),
+    exec: user.exec && {...user.exec, command: commandIn(directory, user.exec.command)},
+    tokenFile: user.tokenFile && resolve(directory, user.tokenFile),
+    impersonateUid: user['as-uid'],
+    impersonateGroups: user['as-groups'],
+    impersonateExtra: user['as-user-extra']
+  }))
+  config.makePathsAbsolute(directory)
+  return config
 }
 
-function entriesOf(document: Fields, kind: string): Map<string, Fields> {
-  const entries = new Map<string, Fields>()
-  for (const item of document.children(`${kind}s`)) {
-    const name = item.text('name')
-    if (entries.has(name)) throw item.fault('name', 'is that of an earlier entry. Rename or remove one of them.')
-    entries.set(name, new Fields(item.raw(kind), `${kind} "${name}"`))
-  }
-  return entries
-}
-
-export interface Entry {
-  name: string
-  fields: Fields
-  part: Part
-}
-
-export function findEntry(
-  config: Kubeconfig,
-  list: 'clusters' | 'users' | 'contexts',
-  name: string
-): Entry | undefined {
-  for (const part of config.parts) {
-    const fields = part[list].get(name)
-    if (fields) return {name, fields, part}
-  }
-  return undefined
+// A bare name is looked for on the PATH.
+function commandIn(directory: string, command: string): string {
+  return basename(command) === command ? command : resolve(directory, command)
 }
 
 export function contextNames(config: Kubeconfig): string[] {
-  return [...new Set(config.parts.flatMap(part => [...part.contexts.keys()]))]
-}
-
-export function currentContext(config: Kubeconfig): string {
-  return config.parts.find(part => part.currentContext)?.currentContext ?? ''
+  return [...new Set(config.getContexts().map(({name}) => name))]
 }

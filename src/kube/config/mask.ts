@@ -26,7 +26,7 @@ export function maskDocuments(documents: unknown[], secrets: Secrets): void {
   }
 }
 
-/** For text that did not parse, or not all of whose values survived parsing. */
+/** For text that did not parse, or not into mappings. */
 export function maskLines(text: string, secrets: Secrets): void {
   for (const [, key = '', value = ''] of text.matchAll(CREDENTIAL_LINE)) maskField(key, value, secrets)
 }

@@ -3,10 +3,12 @@ import {isIPv6} from 'node:net'
 import {delimiter, dirname, join, resolve} from 'node:path'
 import type {Secrets} from '../../model/secrets.js'
 import type {Environment} from '../../net/proxy-rules.js'
-import {decodeKubeconfig, textOf} from './decode.js'
+import {decodeKubeconfig, isDocument} from './decode.js'
 import {KubeconfigError} from './error.js'
 import {LARGEST_KUBECONFIG_BYTES, readFile} from './files.js'
-import {partOf, readKubeconfig, type Kubeconfig} from './kubeconfig.js'
+import {kubeconfigOf, type Kubeconfig} from './kubeconfig.js'
+import {mergeFiles} from './merge.js'
+import {readKubeconfig} from './read.js'
 
 const IN_CLUSTER = 'in-cluster'
 const SERVICE_ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount'
@@ -40,15 +42,17 @@ export function inCluster(env: Environment, directory: string): Kubeconfig {
     users: [{name, user: {tokenFile: 'token'}}],
     contexts: [{name, context: {cluster: name, user: name}}]
   }
-  return {parts: [partOf(document, {subject: name, directory})], omissions: []}
+  return kubeconfigOf(document, {subject: name, directory})
 }
 
 function fromValue(value: string, subject: string, env: Environment, secrets: Secrets): Kubeconfig {
-  if (value.length > LARGEST_KUBECONFIG_BYTES || decodeKubeconfig(value) !== undefined) {
-    return readKubeconfig(value, {subject, directory: process.cwd()}, secrets)
-  }
+  const origin = {subject, directory: process.cwd()}
+  if (value.length > LARGEST_KUBECONFIG_BYTES || isDocument(value)) return readKubeconfig(value, origin, secrets)
+  // A path such as `/tmp/kubeconfig` is valid base64 too.
   const paths = pathsIn(value).map(path => expandHome(path, env))
   if (paths.some(path => existsSync(path))) return fromFiles(paths, secrets)
+  const decoded = decodeKubeconfig(value, subject, secrets)
+  if (decoded !== undefined) return readKubeconfig(decoded, origin, secrets)
   if (paths.length > 0 && paths.every(isPlainlyPath)) {
     throw new KubeconfigError(`${subject} names ${paths.join(' and ')}, but there is no such file.`)
   }
@@ -78,23 +82,24 @@ function isPlainlyPath(path: string): boolean {
 }
 
 function fromFiles(paths: string[], secrets: Secrets): Kubeconfig {
-  const merged: Kubeconfig = {parts: [], omissions: []}
+  const files: Kubeconfig[] = []
+  const omissions: string[] = []
   const faults: unknown[] = []
   for (const [index, path] of paths.entries()) {
     if (!existsSync(path)) {
-      merged.omissions.push(`${isPlainlyPath(path) ? `the file ${path}` : `file ${index + 1}`} does not exist`)
+      omissions.push(`${isPlainlyPath(path) ? `the file ${path}` : `file ${index + 1}`} does not exist`)
       continue
     }
     // Read on after a fault, so that the later files' credentials are masked too.
     try {
       const origin = {subject: `the file ${path}`, directory: dirname(resolve(path))}
-      const {parts, omissions} = readKubeconfig(textOf(readFile(path, origin.subject)), origin, secrets)
-      merged.parts.push(...parts)
-      merged.omissions.push(...omissions)
+      files.push(readKubeconfig(readFile(path, origin.subject), origin, secrets))
     } catch (error) {
       faults.push(error)
     }
   }
   if (faults.length > 0) throw faults[0]
+  const merged = mergeFiles(files)
+  merged.omissions.push(...omissions)
   return merged
 }

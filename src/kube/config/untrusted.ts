@@ -2,10 +2,11 @@ import type {Secrets} from '../../model/secrets.js'
 import {serverOf} from './cluster.js'
 import {entriesOfContext, type ContextEntries} from './entries.js'
 import {KubeconfigError} from './error.js'
-import {contextNames, currentContext, readKubeconfig, type Entry, type Kubeconfig} from './kubeconfig.js'
+import {contextNames, type Kubeconfig} from './kubeconfig.js'
+import {readKubeconfig} from './read.js'
 
-const RUNS_A_PROGRAM = ['exec', 'auth-provider']
-const READS_A_FILE = ['tokenFile', 'token-file', 'client-certificate', 'client-key', 'certificate-authority']
+const RUNS_A_PROGRAM = 'would run an exec plugin or auth provider on the runner'
+const READS_A_FILE = 'would read a local file of the runner'
 
 /**
  * The entries of a kubeconfig that came out of a cluster, where anyone who may write a Secret can have put it.
@@ -14,13 +15,19 @@ const READS_A_FILE = ['tokenFile', 'token-file', 'client-certificate', 'client-k
 export function readUntrusted(text: string, context: string, secrets: Secrets): ContextEntries {
   const config = readKubeconfig(text, {subject: 'it', directory: ''}, secrets)
   const entries = entriesOfContext(config, chooseContext(config, context))
-  for (const entry of [entries.cluster, entries.user]) {
-    refuse(entry, RUNS_A_PROGRAM, 'would run an exec plugin or auth provider on the runner')
-    refuse(entry, READS_A_FILE, 'would read a local file of the runner')
-  }
+  const {cluster, user, userName} = entries
+  const ofUser = `of user "${userName}"`
+  refuse(user?.exec, `exec ${ofUser} ${RUNS_A_PROGRAM}`)
+  refuse(user?.authProvider, `auth-provider ${ofUser} ${RUNS_A_PROGRAM}`)
+  refuse(user?.tokenFile, `tokenFile ${ofUser} ${READS_A_FILE}`)
+  refuse(user?.certFile, `client-certificate ${ofUser} ${READS_A_FILE}`)
+  refuse(user?.keyFile, `client-key ${ofUser} ${READS_A_FILE}`)
+  refuse(cluster.caFile, `certificate-authority of cluster "${cluster.name}" ${READS_A_FILE}`)
   // Over plain HTTP whatever listens near the runner, such as `kubectl proxy`, answers with the runner's own rights.
-  if (serverOf(entries.cluster.fields).protocol !== 'https:') {
-    throw entries.cluster.fields.fault('server', 'is plain HTTP. A workload cluster must be reached over HTTPS.')
+  if (serverOf(cluster).protocol !== 'https:') {
+    throw new KubeconfigError(
+      `server of cluster "${cluster.name}" is plain HTTP. A workload cluster must be reached over HTTPS.`
+    )
   }
   return entries
 }
@@ -29,13 +36,11 @@ function chooseContext(config: Kubeconfig, wanted: string): string {
   const [only, ...more] = contextNames(config)
   if (only === undefined) throw new KubeconfigError('it has no contexts.')
   if (more.length === 0) return only
-  const context = wanted || currentContext(config)
-  if (!context) throw new KubeconfigError('it has several contexts and no current-context.')
+  const context = wanted || (config.currentIsDisputed ? '' : config.getCurrentContext())
+  if (!context) throw new KubeconfigError('it has several contexts and no single current-context.')
   return context
 }
 
-function refuse(entry: Entry | undefined, keys: string[], danger: string): void {
-  const key = keys.find(candidate => entry?.fields.raw(candidate))
-  if (!entry || !key) return
-  throw entry.fields.fault(key, `${danger}. Only a token or certificates inside the kubeconfig are used.`)
+function refuse(field: unknown, danger: string): void {
+  if (field) throw new KubeconfigError(`${danger}. Only a token or certificates inside the kubeconfig are used.`)
 }

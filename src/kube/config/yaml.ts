@@ -1,4 +1,5 @@
-import {CORE_SCHEMA, loadAll, mergeTag, YAMLException} from 'js-yaml'
+import {CORE_SCHEMA, loadAll, mergeTag} from 'js-yaml'
+import {yamlFault} from '../../model/yaml-fault.js'
 import {KubeconfigError} from './error.js'
 import {LARGEST_KUBECONFIG_BYTES} from './files.js'
 
@@ -10,55 +11,18 @@ const EXPANSION_PER_VALUE = 8
 
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag)
 
-export interface ParsedYaml {
-  /** Empty documents, as after a trailing `---`, are left out. */
-  documents: unknown[]
-  /** Where a key first stood twice in a mapping. As in kubectl, the later value won. */
-  repeatedKeyAt?: string
-}
-
-/** The parser's messages quote the text, so none of them gets out. */
-export function parseYaml(text: string, subject: string): ParsedYaml {
-  let parsed: ParsedYaml
+/** The documents of a text, without the empty ones. A repeated key is a fault, though kubectl takes its last value. */
+export function parseYaml(text: string, subject: string): unknown[] {
+  let documents: unknown[]
   try {
-    parsed = loadAllowingRepeats(text)
+    documents = loadAll(text, {schema: SCHEMA, maxAliases: MOST_ALIASES}).filter(document => document !== null)
   } catch (error) {
-    if (error instanceof YAMLException && error.reason.includes('maxAliases')) {
-      throw new KubeconfigError(`${subject} has more than the limit of ${MOST_ALIASES} YAML aliases.`)
-    }
-    const advice = `${likelyCause(text)}; base64 survives copying best.`
-    throw new KubeconfigError(`${subject} is not valid YAML or JSON (${positionOf(error)}). ${advice}`)
+    throw new KubeconfigError(`${subject} ${yamlFault(error)}`)
   }
-  if (expandsTooFar(parsed.documents)) {
+  if (expandsTooFar(documents)) {
     throw new KubeconfigError(`${subject} has YAML aliases that expand beyond the limit. Write its entries out.`)
   }
-  return parsed
-}
-
-function loadAllowingRepeats(text: string): ParsedYaml {
-  try {
-    return {documents: load(text, false)}
-  } catch (error) {
-    return {documents: load(text, true), repeatedKeyAt: positionOf(error)}
-  }
-}
-
-function load(text: string, lastKeyWins: boolean): unknown[] {
-  const documents = loadAll(text, {schema: SCHEMA, maxAliases: MOST_ALIASES, json: lastKeyWins})
-  return documents.filter(document => document !== null && document !== undefined)
-}
-
-function likelyCause(text: string): string {
-  if (text.startsWith('```')) return 'Remove the Markdown fence around it'
-  if (text.includes('\u00A0')) return 'It has no-break spaces, as text copied from a chat or web page does'
-  if (/^ *\t+[\w-]/m.test(text)) return 'It is indented with tabs, which YAML forbids'
-  if (!text.trim().includes('\n')) return 'It is all on one line, so it may have lost its line breaks'
-  return 'Check the indentation and quotes there, and that it was copied whole'
-}
-
-function positionOf(error: unknown): string {
-  const mark = error instanceof YAMLException ? error.mark : undefined
-  return mark ? `line ${mark.line + 1}, column ${mark.column + 1}` : 'at an unknown line'
+  return documents
 }
 
 function expandsTooFar(documents: unknown[]): boolean {
