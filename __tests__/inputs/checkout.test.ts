@@ -8,7 +8,7 @@ let workspace: string
 beforeEach(() => void (workspace = mkdtempSync(join(tmpdir(), 'checkout-'))))
 afterEach(() => rmSync(workspace, {recursive: true}))
 
-function charts(manifests: Record<string, string>) {
+function charts(manifests: Record<string, string | Buffer>) {
   for (const [directory, manifest] of Object.entries(manifests)) {
     const path = join(workspace, directory, 'Chart.yaml')
     mkdirSync(dirname(path), {recursive: true})
@@ -30,6 +30,37 @@ test('finds released charts only', () => {
   })
   symlinkSync(workspace, join(workspace, 'loop'))
   expect(parse({}, {workspace}).goal).toMatchObject({charts: ['api', 'web'], chartsNamed: false})
+})
+
+test.each([
+  ['a placeholder for its version', 'version: {{ .Version }}\nname: web', 'web'],
+  ['placeholders inside values', 'appVersion: "{{ env "A" }}"\nversion: {{ .Version }}-{{ .Sha }}\nname: web', 'web'],
+  ["other tools' placeholders", 'appVersion: @APP@\nicon: %%ICON%%\nversion: [[ .V ]]-[[ .SHA ]]\nname: web', 'web'],
+  ['template directives', '{{- if .Icon }}\r\nicon: {{ .Icon }}\r\n{{- end }}\r\nname: web\r\n', 'web'],
+  ['a placeholder in its name', 'name: web{{ .Suffix }}', 'folder'],
+  ['no name', '', 'folder'],
+  ['a name that looks like a number', 'name: 1.10', '1.10'],
+  ['its name on the next line', 'name: >-\n  web\n', 'web'],
+  ['an anchor', 'description: &name web\nname: *name', 'web'],
+  ['every line indented', '---\n  apiVersion: v2\n  name: web\n---\n', 'web'],
+  ['a description that looks like a name', 'description: "a\n  name: other"\nname: web', 'web'],
+  ['a repeated name', 'name: old\nname: web', 'web'],
+  ['the form of JSON', '{"apiVersion":"v2","name":"web","annotations":{"a":"b"}}', 'web'],
+  ['UTF-16', Buffer.from('\uFEFFname: web\r\n', 'utf16le'), 'web']
+])('a Chart.yaml with %s is read', (_name, manifest, name) => {
+  charts({folder: manifest})
+  expect(chartsIn(workspace)).toEqual([name])
+})
+
+test.each([
+  [
+    'name: web\nversion: 1.0.0\n  type: application',
+    /helm\/web\/Chart.yaml is not valid YAML \(line 3.* name the charts/
+  ],
+  [Buffer.from('name: web', 'utf16le'), /helm\/web\/Chart.yaml .* UTF-16 with no byte order mark/]
+])('a Chart.yaml that cannot be understood is named, not guessed at', (manifest, message) => {
+  charts({'helm/web': manifest})
+  expect(() => chartsIn(workspace)).toThrow(message)
 })
 
 test('a chart at the top is the only one', () => {

@@ -1,5 +1,9 @@
 import {readdirSync, readFileSync, type Dirent} from 'node:fs'
-import {basename, join} from 'node:path'
+import {basename, join, relative} from 'node:path'
+import {FAILSAFE_SCHEMA, loadAll} from 'js-yaml'
+import {textOf} from '../model/decode.js'
+import {asRecord} from '../model/json.js'
+import {yamlFault} from '../model/yaml-fault.js'
 import {LONGEST_LIST} from './list.js'
 import {isChartName} from './names.js'
 import {BadValue} from './text.js'
@@ -12,6 +16,9 @@ const MOST_DIRECTORIES = 20_000
 const NOT_RELEASED =
   /^(\..*|node_modules|vendor|third[_-]party|_*(tests?|fixtures?|examples?)_*|test[_-]?(data|charts|fixtures)|e2e)$/i
 
+// Many a Chart.yaml is a template until it is packaged: `{{ .Version }}`, `[[ .Version ]]`, `@VERSION@`, `%VERSION%`.
+const PLACEHOLDER = /\{\{.{0,200}?\}\}|\[\[.{0,200}?\]\]|([@%]{1,2})[\w.]{1,200}\1/g
+
 /** The sorted names of the application charts in a checkout. It refuses to answer from part of one. */
 export function chartsIn(workspace: string, mostDirectories = MOST_DIRECTORIES): string[] {
   const names = new Set<string>()
@@ -20,7 +27,7 @@ export function chartsIn(workspace: string, mostDirectories = MOST_DIRECTORIES):
     const entries = entriesOf(path)
     if (entries.some(entry => entry.name === 'Chart.yaml' && entry.isFile())) {
       // Whatever lies below a chart is its subchart.
-      const name = applicationName(path)
+      const name = applicationName(path, workspace)
       if (name !== undefined) names.add(name)
     } else if (depth < DEEPEST) {
       for (const entry of entries) {
@@ -47,21 +54,29 @@ function entriesOf(directory: string): Dirent[] {
   }
 }
 
-function applicationName(directory: string): string | undefined {
-  const manifest = readManifest(directory)
-  if (field(manifest, 'type') === 'library') return undefined
-  return [field(manifest, 'name'), basename(directory)].find(isChartName)
+function applicationName(directory: string, workspace: string): string | undefined {
+  const file = join(directory, 'Chart.yaml')
+  const {type, name} = parseManifest(readManifest(file), relative(workspace, file))
+  if (type === 'library') return undefined
+  return [typeof name === 'string' ? name : '', basename(directory)].find(isChartName)
 }
 
-function readManifest(directory: string): string {
+function readManifest(file: string): string {
   try {
-    return readFileSync(join(directory, 'Chart.yaml'), 'utf8')
+    return textOf(readFileSync(file))
   } catch {
     return ''
   }
 }
 
-// Many a Chart.yaml is a template until it is packaged (`version: {{ .Version }}`), and no YAML parser would read it.
-function field(manifest: string, key: string): string {
-  return new RegExp(String.raw`^\uFEFF?["']?${key}["']?:[ \t]+["']?([^\s"']+)`, 'm').exec(manifest)?.[1] ?? ''
+function parseManifest(text: string, subject: string): Record<string, unknown> {
+  // A `$` is plain text to YAML, and is in no chart's name. Alone on a line it was a directive, such as `{{ end }}`.
+  const filled = text.replace(PLACEHOLDER, '$').replace(/^ *\$ *$/gm, '')
+  try {
+    // As in Helm, the last of a repeated key counts.
+    return asRecord(loadAll(filled, {schema: FAILSAFE_SCHEMA, json: true}).find(Boolean))
+  } catch (error) {
+    // The directory's name would be a guess, and a defaulted chart that nothing deploys is only a warning.
+    throw new BadValue(`is empty, and ${subject} ${yamlFault(error)} Correct it, or name the charts of the release.`)
+  }
 }
