@@ -143,12 +143,13 @@ describe('commits', () => {
   })
 
   test("one caller's abort does not fail another", async () => {
-    const {hub, client} = repository()
+    const {hub, client, clock} = repository()
     const [github, first] = [client(), new AbortController()]
     hub.misbehave({hang: true, times: 1})
     const asked = [first.signal, undefined].map(signal =>
       commitContains(github, {commit: TIP, ancestor: MERGE}, signal)
     )
+    await clock.advance(0)
     first.abort()
     expect(await Promise.allSettled(asked)).toMatchObject([{status: 'rejected'}, {value: true}])
   })

@@ -3,8 +3,8 @@ import {once} from 'node:events'
 import {createServer} from 'node:http'
 import type {AddressInfo} from 'node:net'
 import {text} from 'node:stream/consumers'
-import type {Transport} from '../../src/github/transport.js'
 import {sleep, systemClock, type Clock} from '../../src/model/clock.js'
+import {NetworkFault, type send} from '../../src/net/client.js'
 import {NOT_FOUND, refusal, ROUTES, type Answer} from './github-routes.js'
 import {GitHubState, shaOf} from './github-state.js'
 
@@ -14,6 +14,7 @@ export interface LoggedRequest {
   method: string
   /** With the query, without any base path. */
   path: string
+  headers: Record<string, any>
   body: any
   at: number
   /** Undefined until it is answered. */
@@ -43,6 +44,12 @@ const WRITE_LIMITS = [
   {windowMs: 3_600_000, most: 500}
 ]
 const SECONDARY_LIMIT = 'You have exceeded a secondary rate limit. Please wait a few minutes before you try again.'
+
+function onWire({status, headers, data}: Answer) {
+  const isPage = typeof data === 'string'
+  const content = isPage ? data : (JSON.stringify(data) ?? '')
+  return {status, headers: {'content-type': isPage ? 'text/html' : 'application/json', ...headers}, content}
+}
 
 export class FakeGitHub extends GitHubState {
   readonly requests: LoggedRequest[] = []
@@ -75,23 +82,25 @@ export class FakeGitHub extends GitHubState {
   }
 
   /** For `createGitHub`'s `transport` option. */
-  readonly transport: Transport = ({method, path, headers, body}, signal) =>
+  readonly transport: typeof send = ({method = 'GET', url, headers, body, authorizations}, signal) =>
     new Promise((resolve, reject) => {
-      signal.addEventListener('abort', () => reject(new Error('aborted')))
-      const sent = body && JSON.parse(JSON.stringify(body))
-      this.receive(method, path, {...headers, authorization: `token ${this.token}`}, sent).then(
-        answer => resolve({status: answer.status, headers: answer.headers ?? {}, data: structuredClone(answer.data)}),
-        reject
-      )
+      signal.throwIfAborted()
+      signal.addEventListener('abort', () => reject(new NetworkFault(url, 'did not answer in time')))
+      const all = {...headers, authorization: authorizations.get(url.origin)}
+      const path = url.pathname.replace(/^\/api(\/v3)?/, '') + url.search
+      this.receive(method, path, all, body && JSON.parse(body)).then(answer => {
+        const {content, ...head} = onWire(answer)
+        resolve({url, ...head, chunks: [Buffer.from(content)]})
+      }, reject)
     })
 
   protected async receive(method: string, path: string, headers: Record<string, any>, body: any): Promise<Answer> {
-    const request: LoggedRequest = {method, path, body, at: this.clock.now()}
+    const request: LoggedRequest = {method, path, headers, body, at: this.clock.now()}
     this.requests.push(request)
     const fault = this.takeFault(`${method} ${path}`)
     if (fault?.delayMs) await sleep(this.clock, fault.delayMs, this.stopped.signal)
     const replaced = fault?.hang || fault?.status
-    let answer = !replaced || fault.applied ? this.answer(request, headers) : NOT_FOUND
+    let answer = !replaced || fault.applied ? this.answer(request) : NOT_FOUND
     if (fault?.hang) await new Promise(() => undefined)
     if (fault?.status) {
       const data = fault.message ? {message: fault.message} : '<!DOCTYPE html><html><body>Unicorn!</body></html>'
@@ -107,7 +116,8 @@ export class FakeGitHub extends GitHubState {
     return fault
   }
 
-  private answer(request: LoggedRequest, headers: Record<string, any>): Answer {
+  private answer(request: LoggedRequest): Answer {
+    const {headers} = request
     // An anonymous caller may read, as in a public repository.
     const anonymousRead = !headers.authorization && request.method === 'GET'
     const token = String(headers.authorization).split(' ')[1]
@@ -157,9 +167,8 @@ export class GitHubServer extends FakeGitHub {
     const answer = path
       ? await this.receive(request.method!, path, request.headers, JSON.parse(sent || '{}'))
       : NOT_FOUND
-    const isPage = typeof answer.data === 'string'
-    response.writeHead(answer.status, {'content-type': isPage ? 'text/html' : 'application/json', ...answer.headers})
-    response.end(isPage ? answer.data : JSON.stringify(answer.data))
+    const {status, headers, content} = onWire(answer)
+    response.writeHead(status, headers).end(content)
   })
 
   /** What points a process at this stand-in. The token is `token`. */

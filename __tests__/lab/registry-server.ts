@@ -1,6 +1,8 @@
 import {once} from 'node:events'
 import {createServer, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse} from 'node:http'
+import {createServer as createHttpsServer} from 'node:https'
 import type {AddressInfo} from 'node:net'
+import type {KeyAndCertificate} from './certificates.js'
 
 export interface Served {
   status?: number
@@ -13,9 +15,9 @@ export interface Served {
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Served | undefined
 
 /** A web server on loopback, to play a chart repository, a token service or a registry that misbehaves. */
-export async function serve(handler: Handler) {
+export async function serve(handler: Handler, tls?: KeyAndCertificate) {
   const requests: IncomingMessage[] = []
-  const server = createServer((request, response) => {
+  const server = (tls ? createHttpsServer(tls) : createServer()).on('request', (request, response) => {
     requests.push(request)
     const served = handler(request, response)
     if (!served) return
@@ -29,7 +31,7 @@ export async function serve(handler: Handler) {
     server,
     port,
     host: `127.0.0.1:${port}`,
-    url: `http://127.0.0.1:${port}`,
+    url: `${tls ? 'https' : 'http'}://127.0.0.1:${port}`,
     requests,
     async stop() {
       const closed = new Promise(resolve => server.close(resolve))

@@ -1,4 +1,4 @@
-import {encodePath, type GitHub} from './api.js'
+import type {GitHub} from './api.js'
 import {isFullSha, isRefName, unlessAbsent} from './refs.js'
 
 // A commit that GitHub does not know may be on its way, and a branch moves.
@@ -16,7 +16,7 @@ const comparisons = new WeakMap<GitHub, Map<string, Comparison>>()
 /** The full SHA of a branch, a tag or an abbreviated commit. */
 export async function resolveCommit(github: GitHub, ref: string, signal?: AbortSignal): Promise<string | undefined> {
   if (!isRefName(ref)) return undefined
-  return (await unlessAbsent(github.get<{sha: string}>(`commits/${encodePath(ref)}?per_page=1`, signal)))?.sha
+  return (await unlessAbsent(github.rest.repos.getCommit({...github.repo(signal), ref, per_page: 1})))?.data.sha
 }
 
 /** Whether `commit` is `ancestor` or descends from it. Callers share one request; an unknown commit contains nothing. */
@@ -30,11 +30,11 @@ export async function commitContains(
   if (commit === ancestor) return true
   const known = comparisons.get(github) ?? new Map<string, Comparison>()
   comparisons.set(github, known)
-  const path = `compare/${encodePath(ancestor)}...${encodePath(commit)}?per_page=1`
-  let comparison = known.get(path)
+  const basehead = `${ancestor}...${commit}`
+  let comparison = known.get(basehead)
   if (!comparison || comparison.expiresAt <= github.clock.now()) {
-    comparison = compare(github, path, isFullSha(commit) && isFullSha(ancestor), signal)
-    known.set(path, comparison)
+    comparison = compare(github, basehead, isFullSha(commit) && isFullSha(ancestor), signal)
+    known.set(basehead, comparison)
   }
   try {
     return await comparison.contains
@@ -46,10 +46,11 @@ export async function commitContains(
   }
 }
 
-function compare(github: GitHub, path: string, immutable: boolean, signal: AbortSignal | undefined): Comparison {
-  const contains = unlessAbsent(github.get<{status: string}>(path, signal)).then(answer => {
+function compare(github: GitHub, basehead: string, immutable: boolean, signal: AbortSignal | undefined): Comparison {
+  const asking = github.rest.repos.compareCommitsWithBasehead({...github.repo(signal), basehead, per_page: 1})
+  const contains = unlessAbsent(asking).then(answer => {
     if (!answer || !immutable) comparison.expiresAt = github.clock.now() + CHANGEABLE_ANSWER_MS
-    return answer?.status === 'ahead' || answer?.status === 'identical'
+    return answer?.data.status === 'ahead' || answer?.data.status === 'identical'
   })
   const comparison: Comparison = {contains, expiresAt: Infinity, signal}
   return comparison

@@ -1,5 +1,11 @@
 import {asRecord, isRecord} from '../model/json.js'
-import type {Reply} from './transport.js'
+
+/** What Octokit makes of a reply, whatever its status. */
+export interface Answer {
+  status: number
+  headers: Record<string, string | number | undefined>
+  data: unknown
+}
 
 export type FailureKind = 'forbidden' | 'unauthorized' | 'not_found' | 'rate_limited' | 'unavailable' | 'rejected'
 
@@ -25,24 +31,24 @@ export function isTransient(error: unknown): boolean {
 }
 
 /** GitHub's own explanation. A proxy's error page is not JSON, and gives none. */
-export function explanationIn({data}: Reply): string {
+export function explanationIn({data}: Answer): string {
   const {message, errors} = asRecord(data)
   const first: unknown = Array.isArray(errors) ? errors[0] : errors
   const detail = isRecord(first) ? first.message : first
   return [message, detail].filter(part => typeof part === 'string').join(': ')
 }
 
-export function kindOf(reply: Reply): FailureKind {
-  const {status, headers} = reply
+export function kindOf(answer: Answer): FailureKind {
+  const {status, headers} = answer
   if (status === 429) return 'rate_limited'
   if (status === 403) {
     // The last request that the limit allows can still be refused for want of a permission.
-    const explanation = explanationIn(reply)
+    const explanation = explanationIn(answer)
     if (/not accessible/i.test(explanation)) return 'forbidden'
     const announced = headers['retry-after'] !== undefined || headers['x-ratelimit-remaining'] === '0'
     return announced || /rate limit|abuse detection/i.test(explanation) ? 'rate_limited' : 'forbidden'
   }
-  if (status === 422 && /submitted too quickly/i.test(explanationIn(reply))) return 'rate_limited'
+  if (status === 422 && /submitted too quickly/i.test(explanationIn(answer))) return 'rate_limited'
   if (status === 401) return 'unauthorized'
   if (status === 404 || status === 410) return 'not_found'
   return status >= 400 && status < 500 && status !== 408 ? 'rejected' : 'unavailable'

@@ -1,4 +1,6 @@
 import type {GitHub} from './api.js'
+import type {Data, Rest} from './octokit.js'
+import {listAll} from './pages.js'
 import {unlessAbsent} from './refs.js'
 
 export interface PullRequest {
@@ -9,15 +11,10 @@ export interface PullRequest {
   mergeCommitSha: string
 }
 
-interface PullRequestReply {
-  number: number
-  head: {sha: string}
-  merged_at?: string | null
-  merge_commit_sha?: string | null
-}
+type Listed = Data<Rest['repos']['listPullRequestsAssociatedWithCommit']>[number]
 
 export async function getPullRequest(github: GitHub, number: number, signal?: AbortSignal): Promise<PullRequest> {
-  return toPullRequest(await github.get<PullRequestReply>(`pulls/${number}`, signal))
+  return toPullRequest((await github.rest.pulls.get({...github.repo(signal), pull_number: number})).data)
 }
 
 /** The pull request that brought the commit in, by merge, squash or rebase. An open one that holds it does not count. */
@@ -26,7 +23,11 @@ export async function pullRequestOf(
   sha: string,
   signal?: AbortSignal
 ): Promise<PullRequest | undefined> {
-  const listed = await unlessAbsent(github.list<PullRequestReply>(`commits/${encodeURIComponent(sha)}/pulls`, signal))
+  const listed = await unlessAbsent(
+    listAll(page =>
+      github.rest.repos.listPullRequestsAssociatedWithCommit({...github.repo(signal), commit_sha: sha, ...page})
+    )
+  )
   // Later ones only carried the commit on to another branch.
   const earliestFirst = (listed ?? [])
     .filter(pull => pull.merged_at)
@@ -35,7 +36,7 @@ export async function pullRequestOf(
   return earliestFirst.find(pull => pull.mergeCommitSha === sha) ?? earliestFirst[0]
 }
 
-function toPullRequest(pull: PullRequestReply): PullRequest {
+function toPullRequest(pull: Listed | Data<Rest['pulls']['get']>): PullRequest {
   const merged = Boolean(pull.merged_at)
   // Before the merge, the field holds a test merge that is on no branch.
   const mergeCommitSha = merged ? (pull.merge_commit_sha ?? '') : ''

@@ -1,8 +1,7 @@
 import type {Clock} from '../model/clock.js'
 import {retryAfterMs, serverTime} from '../model/retry-after.js'
 import {formatDuration} from '../model/words.js'
-import {GitHubError} from './errors.js'
-import type {Reply} from './transport.js'
+import {GitHubError, type Answer} from './errors.js'
 
 // GitHub asks for a minute's pause, doubled each time, when it names no time itself.
 const DEFAULT_PAUSE_MS = 60_000
@@ -27,14 +26,14 @@ export class RateLimit {
     return new GitHubError('rate_limited', status, `GitHub's rate limit allows no request for another ${rest}`)
   }
 
-  observe(reply: Reply, refused: boolean): void {
-    const pauseMs = this.announcedPause(reply) ?? (refused ? this.guessedPause() : undefined)
+  observe(answer: Answer, refused: boolean): void {
+    const pauseMs = this.announcedPause(answer) ?? (refused ? this.guessedPause() : undefined)
     if (pauseMs === undefined) return
     const bounded = Math.min(Math.max(pauseMs, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS)
     this.resumeAt = Math.max(this.resumeAt, this.clock.now() + bounded)
   }
 
-  private announcedPause({headers}: Reply): number | undefined {
+  private announcedPause({headers}: Answer): number | undefined {
     const asked = retryAfterMs(headers, this.clock.now())
     if (asked !== undefined) return asked
     const reset = Number(headers['x-ratelimit-reset'])

@@ -1,4 +1,5 @@
 import type {GitHub} from './api.js'
+import {listAll} from './pages.js'
 
 export interface RunOfWorkflow {
   id: number
@@ -11,20 +12,14 @@ export interface RunOfWorkflow {
   url: string
 }
 
-interface RunReply {
-  id: number
-  workflow_id: number
-  name?: string | null
-  event: string
-  status: string | null
-  conclusion: string | null
-  html_url: string
-}
-
 /** Newest first. It needs `actions: read`. */
 export async function workflowRunsAt(github: GitHub, sha: string, signal?: AbortSignal): Promise<RunOfWorkflow[]> {
-  const path = `actions/runs?head_sha=${encodeURIComponent(sha)}&exclude_pull_requests=true`
-  return (await github.list<RunReply>(path, signal, 'workflow_runs')).map(run => ({
+  const filter = {...github.repo(signal), head_sha: sha, exclude_pull_requests: true}
+  const runs = await listAll(
+    page => github.rest.actions.listWorkflowRunsForRepo({...filter, ...page}),
+    body => body.workflow_runs
+  )
+  return runs.map(run => ({
     id: run.id,
     workflowId: run.workflow_id,
     name: run.name ?? '',

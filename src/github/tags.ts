@@ -1,4 +1,6 @@
-import {encodePath, type GitHub} from './api.js'
+import type {GitHub} from './api.js'
+import type {Data, Rest} from './octokit.js'
+import {listAll, pages} from './pages.js'
 import {isRefName, unlessAbsent} from './refs.js'
 
 const TAG_PREFIX = 'refs/tags/'
@@ -9,20 +11,7 @@ const MOST_TAGS_FOLLOWED_SINGLY = 5
 // Each chart costs two requests, and the charts of one release share a commit.
 const MOST_CHARTS_TRIED = 10
 
-interface GitObject {
-  type: string
-  sha: string
-}
-
-interface GitRef {
-  ref: string
-  object: GitObject
-}
-
-interface ListedTag {
-  name: string
-  commit: {sha: string}
-}
+type GitRef = Data<Rest['git']['getRef']>
 
 // A tag object never changes, so what it leads to is asked once. Empty when that is no commit.
 const followedTags = new WeakMap<GitHub, Map<string, string>>()
@@ -36,8 +25,8 @@ function followedBy(github: GitHub): Map<string, string> {
 /** The commit of a lightweight or annotated tag. */
 export async function commitOfTag(github: GitHub, tag: string, signal?: AbortSignal): Promise<string | undefined> {
   if (!isRefName(tag)) return undefined
-  const ref = await unlessAbsent(github.get<GitRef>(`git/ref/tags/${encodePath(tag)}`, signal))
-  return (ref && (await commitOf(github, ref.object, signal))) || undefined
+  const ref = await unlessAbsent(github.rest.git.getRef({...github.repo(signal), ref: `tags/${tag}`}))
+  return (ref && (await commitOf(github, ref.data.object, signal))) || undefined
 }
 
 /** The given tag, else the first that exists of `v1.2.3`, `1.2.3`, `<chart>-1.2.3` and `<chart>-v1.2.3`. */
@@ -66,12 +55,12 @@ export async function findVersionTag(
 /** The tags on a commit. After the first call, it is one free request while no tag changes, however many there are. */
 export async function tagsAt(github: GitHub, sha: string, signal?: AbortSignal): Promise<string[]> {
   // This listing has no pages: https://github.com/github/docs/issues/3863
-  const listed = await unlessAbsent(github.get<GitRef[]>('git/matching-refs/tags', signal))
+  const listed = await unlessAbsent(github.rest.git.listMatchingRefs({...github.repo(signal), ref: 'tags'}))
   if (!listed) {
-    const tags = await github.list<ListedTag>('tags', signal)
+    const tags = await listAll(page => github.rest.repos.listTags({...github.repo(signal), ...page}))
     return tags.filter(({commit}) => commit.sha === sha.toLowerCase()).map(({name}) => name)
   }
-  const refs = listed.filter(({ref}) => ref.startsWith(TAG_PREFIX))
+  const refs = listed.data.filter(({ref}) => ref.startsWith(TAG_PREFIX))
   await followInBulk(github, refs, signal)
   const names: string[] = []
   for (const {ref, object} of refs) {
@@ -87,8 +76,12 @@ async function followInBulk(github: GitHub, refs: readonly GitRef[], signal?: Ab
     refs.filter(({object}) => object.type === 'tag' && !followed.has(object.sha)).map(ref => [ref.ref, ref.object.sha])
   )
   if (unknown.size <= MOST_TAGS_FOLLOWED_SINGLY) return
-  for await (const page of github.pages<ListedTag>('tags', signal)) {
-    for (const {name, commit} of page) {
+  const listing = pages(
+    page => github.rest.repos.listTags({...github.repo(signal), ...page}),
+    tags => tags
+  )
+  for await (const tags of listing) {
+    for (const {name, commit} of tags) {
       const tagObject = unknown.get(TAG_PREFIX + name)
       if (tagObject) followed.set(tagObject, commit.sha)
       unknown.delete(TAG_PREFIX + name)
@@ -97,13 +90,13 @@ async function followInBulk(github: GitHub, refs: readonly GitRef[], signal?: Ab
   }
 }
 
-async function commitOf(github: GitHub, object: GitObject, signal?: AbortSignal, depth = 0): Promise<string> {
+async function commitOf(github: GitHub, object: GitRef['object'], signal?: AbortSignal, depth = 0): Promise<string> {
   if (object.type === 'commit') return object.sha
   if (object.type !== 'tag' || depth === DEEPEST_TAG_CHAIN) return ''
   const followed = followedBy(github)
   let commit = followed.get(object.sha)
   if (commit === undefined) {
-    const tag = await github.get<{object: GitObject}>(`git/tags/${object.sha}`, signal)
+    const {data: tag} = await github.rest.git.getTag({...github.repo(signal), tag_sha: object.sha})
     commit = await commitOf(github, tag.object, signal, depth + 1)
     followed.set(object.sha, commit)
   }

@@ -2,3 +2,6 @@
 export function codeOf(error: unknown): string {
   return typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : ''
 }
+
+/** The codes of a handshake with a server that speaks something else. */
+export const NOT_TLS = /WRONG_VERSION_NUMBER|PACKET_LENGTH|^EPROTO$/

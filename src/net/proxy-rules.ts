@@ -5,6 +5,9 @@ export type Environment = Record<string, string | undefined>
 
 export const PROXY_VARIABLES = {'https:': ['HTTPS_PROXY', 'https_proxy'], 'http:': ['HTTP_PROXY', 'http_proxy']}
 
+export const NOT_A_PROXY =
+  'is not a proxy address. Write it like http://proxy.example.com:3128, or with https or socks5.'
+
 /**
  * The name of the variable that holds the proxy for a server, if one applies. The rules are Go's, and so kubectl's:
  * https://pkg.go.dev/golang.org/x/net/http/httpproxy#Config

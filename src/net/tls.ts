@@ -8,32 +8,47 @@ export class TlsClient {
   private serverContext: SecureContext | undefined
   private proxyContext: SecureContext | undefined
 
-  constructor(private readonly options: TlsOptions) {}
+  constructor(
+    private readonly options: TlsOptions,
+    /** Whether to offer HTTP/2, and to trust the machine's authorities besides Node's. Both unless turned off. */
+    private readonly features: {http2?: boolean; machineStore?: boolean} = {}
+  ) {}
 
   toServer(socket: Socket, host: string): TLSSocket {
     const {ca, cert, key, servername = host} = this.options
-    this.serverContext ??= contextOf({ca: ca ?? machineAuthorities(), cert, key})
-    return this.connect(socket, servername, this.serverContext, ['h2', 'http/1.1'])
+    this.serverContext ??= contextOf({ca: ca ?? this.authorities(), cert, key})
+    return this.connect(
+      socket,
+      servername,
+      this.serverContext,
+      this.features.http2 === false ? ['http/1.1'] : ['h2', 'http/1.1']
+    )
   }
 
   /** A proxy is not shown the client certificate. As in kubectl, the cluster's authority may have signed its own. */
   toProxy(socket: Socket, host: string): TLSSocket {
     this.proxyContext ??= contextOf({
       ca: this.options.ca
-        ? [...(machineAuthorities() ?? tls.rootCertificates), this.options.ca].flat()
-        : machineAuthorities()
+        ? [...(this.authorities() ?? tls.rootCertificates), this.options.ca].flat()
+        : this.authorities()
     })
     return this.connect(socket, host, this.proxyContext, ['http/1.1'])
   }
 
+  private authorities(): string[] | undefined {
+    return this.features.machineStore === false ? undefined : machineAuthorities()
+  }
+
   private connect(socket: Socket, name: string, secureContext: SecureContext, protocols: string[]): TLSSocket {
+    const {rejectUnauthorized} = this.options
     return tls.connect({
       socket,
       secureContext,
       // The certificate is checked against `host` when the name is an address, which may not be sent as a server name.
       host: name,
       servername: isIP(name) ? undefined : name,
-      rejectUnauthorized: this.options.rejectUnauthorized,
+      // Even an undefined one would override NODE_TLS_REJECT_UNAUTHORIZED.
+      ...(rejectUnauthorized !== undefined && {rejectUnauthorized}),
       ALPNProtocols: protocols
     })
   }

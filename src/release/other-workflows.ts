@@ -67,8 +67,8 @@ export class OtherWorkflows {
     const {github, run} = this.repository
     const own = listed.find(({id}) => id === run.runId)
     if (own || run.runId === undefined) return own?.workflowId
-    const reply = await optional(github, github.get<{workflow_id: number}>(`actions/runs/${run.runId}`, this.signal))
-    return reply?.workflow_id
+    const asking = github.rest.actions.getWorkflowRun({...github.repo(this.signal), run_id: run.runId})
+    return (await optional(github, asking))?.data.workflow_id
   }
 
   private async headSha(): Promise<string> {

@@ -77,8 +77,8 @@ test('https_proxy is obeyed', async () => {
   const environment = process.env
   process.env = {https_proxy: proxy.url}
   try {
-    // Our own server, under a spelling of loopback that the proxy rules do not exempt.
-    const report = await lookTwice(webAt(`https://[::ffff:127.0.0.1]:${proxy.port}`))
+    // Loopback is never proxied, and this name can never resolve.
+    const report = await lookTwice(webAt('https://charts.invalid'))
     expect(report).toMatchObject({verdict: 'remote_error', reason: expect.stringContaining('403')})
     expect(tunnels).toHaveLength(2)
   } finally {

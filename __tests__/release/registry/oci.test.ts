@@ -1,4 +1,3 @@
-import {onward} from '../../../src/release/registry/http.js'
 import {digestOf} from '../../lab/digest.js'
 import {until} from '../../lab/until.js'
 import {lookOnce, lookTwice, MERGE, Scene, serving, webAt} from '../harness.js'
@@ -62,13 +61,6 @@ test('credentials follow no redirect to another origin, nor go to its token serv
   expect(authorizations(mirror)).toEqual([undefined, 'Bearer anonymous-token'])
   expect(authorizations(tokens)).toEqual([undefined])
 })
-
-test.each([
-  ['https://registry.example.com', 'http://registry.example.com/token'],
-  ['https://registry.example.com', 'http://127.0.0.1/token'],
-  ['http://127.0.0.1', 'http://tokens.example.com'],
-  ['https://registry.example.com', 'file:///token']
-])('%s cannot send us on to %s', (from, to) => expect(() => onward(new URL(from), to)).toThrow('not HTTPS'))
 
 test('tags with build metadata are found on any page', async () => {
   const pages = {

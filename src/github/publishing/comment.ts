@@ -84,7 +84,8 @@ export class CommentReport implements Report {
     if (!comment) {
       // If the answer is lost the comment may exist all the same, so the next try must look first.
       this.id = undefined
-      comment = await github.send<Comment>('POST', `issues/${this.place.pullRequest}/comments`, {body}, signal)
+      const fields = {...github.repo(signal), issue_number: this.place.pullRequest, body}
+      comment = (await github.rest.issues.createComment(fields)).data
       // The new comment's author shows which earlier ones were ours. One that stays is no reason to post again.
       const author = comment.user?.login
       const superseded = this.doubtful.filter(({user}) => user?.login === author)
@@ -120,7 +121,7 @@ function compose({identity}: Place, stamp: string, text: string): string {
 /** Undefined when somebody has deleted the comment. */
 async function edit(github: GitHub, id: number, body: string, signal: AbortSignal): Promise<Comment | undefined> {
   try {
-    return await github.send<Comment>('PATCH', `issues/comments/${id}`, {body}, signal)
+    return (await github.rest.issues.updateComment({...github.repo(signal), comment_id: id, body})).data
   } catch (error) {
     if (failedAs(error, 'not_found')) return undefined
     throw error
@@ -128,5 +129,5 @@ async function edit(github: GitHub, id: number, body: string, signal: AbortSigna
 }
 
 async function remove(github: GitHub, id: number, signal: AbortSignal): Promise<void> {
-  await github.send('DELETE', `issues/comments/${id}`, undefined, signal)
+  await github.rest.issues.deleteComment({...github.repo(signal), comment_id: id})
 }

@@ -1,6 +1,9 @@
+import {asRecord} from '../../model/json.js'
 import {isPending} from '../../model/snapshot.js'
 import {listSome} from '../../model/words.js'
 import type {GitHub} from '../api.js'
+import {GitHubError} from '../errors.js'
+import type {Data, Rest} from '../octokit.js'
 import {unlessAbsent} from '../refs.js'
 import {fitLine} from '../text.js'
 import {deploymentTaskOf} from './identity.js'
@@ -17,10 +20,7 @@ interface Place {
   identity: string
 }
 
-interface Deployment {
-  id: number
-  payload?: {waitId?: string} | null
-}
+type Deployment = Data<Rest['repos']['getDeployment']>
 
 /** One GitHub Deployment for the whole step: an environment is released only when all its installations are. */
 export class DeploymentReport implements Report {
@@ -65,7 +65,8 @@ export class DeploymentReport implements Report {
     const {github, request, snapshots, waitId} = this.scene
     const {name} = request.reporting
     const installations = installationsOf(this.scene) ?? []
-    const body = {
+    const {status, data} = await github.rest.repos.createDeployment({
+      ...github.repo(signal),
       ref: this.place.sha,
       environment: this.place.environment,
       task: deploymentTaskOf(this.place.identity),
@@ -74,8 +75,9 @@ export class DeploymentReport implements Report {
       // Left to its defaults, GitHub merges the default branch into the ref and demands our own pending status.
       auto_merge: false,
       required_contexts: []
-    }
-    return (await github.send<Deployment>('POST', 'deployments', body, signal)).id
+    })
+    if ('id' in data) return data.id
+    throw new GitHubError('rejected', status, `GitHub answered ${status} without a deployment`)
   }
 }
 
@@ -92,17 +94,18 @@ export async function settleDeployment(
 }
 
 /** Newest first. */
-function listRecent(github: GitHub, {environment, identity}: Place, signal: AbortSignal): Promise<Deployment[]> {
-  const query = new URLSearchParams({environment, task: deploymentTaskOf(identity), per_page: `${RECENT_DEPLOYMENTS}`})
-  return github.get<Deployment[]>(`deployments?${query.toString()}`, signal)
+async function listRecent(github: GitHub, {environment, identity}: Place, signal: AbortSignal): Promise<Deployment[]> {
+  const filter = {environment, task: deploymentTaskOf(identity), per_page: RECENT_DEPLOYMENTS}
+  return (await github.rest.repos.listDeployments({...github.repo(signal), ...filter})).data
 }
 
 async function findOwn(github: GitHub, place: Place, waitId: string, signal: AbortSignal): Promise<number | undefined> {
-  return (await listRecent(github, place, signal)).find(({payload}) => payload?.waitId === waitId)?.id
+  return (await listRecent(github, place, signal)).find(({payload}) => asRecord(payload).waitId === waitId)?.id
 }
 
 async function stateOf(github: GitHub, id: number, signal: AbortSignal): Promise<string | undefined> {
-  return (await github.get<{state: string}[]>(`deployments/${id}/statuses?per_page=1`, signal))[0]?.state
+  const latest = {...github.repo(signal), deployment_id: id, per_page: 1}
+  return (await github.rest.repos.listDeploymentStatuses(latest)).data[0]?.state
 }
 
 /** What `auto_inactive` would do, but sparing other components and matrix jobs that share the environment. */
@@ -111,7 +114,12 @@ async function retireEarlier(github: GitHub, place: Place, latest: number, signa
   await Promise.allSettled(
     earlier.map(async ({id}) => {
       if ((await stateOf(github, id, signal)) !== 'success') return
-      await github.send('POST', `deployments/${id}/statuses`, {state: 'inactive', auto_inactive: false}, signal)
+      await github.rest.repos.createDeploymentStatus({
+        ...github.repo(signal),
+        deployment_id: id,
+        state: 'inactive',
+        auto_inactive: false
+      })
     })
   )
 }
@@ -123,11 +131,12 @@ async function postStatus(
   runUrl: string,
   signal: AbortSignal
 ): Promise<void> {
-  const body = {
+  await github.rest.repos.createDeploymentStatus({
+    ...github.repo(signal),
+    deployment_id: id,
     state: state === 'pending' ? 'in_progress' : state,
     description,
     log_url: runUrl || undefined,
     auto_inactive: false
-  }
-  await github.send('POST', `deployments/${id}/statuses`, body, signal)
+  })
 }

@@ -1,13 +1,11 @@
+import {asRecord} from '../../model/json.js'
 import type {GitHub} from '../api.js'
 import {failedAs} from '../errors.js'
+import type {Data, Rest} from '../octokit.js'
+import {listAll} from '../pages.js'
 import {markerOf} from './identity.js'
 
-export interface Comment {
-  id: number
-  body?: string | null
-  html_url: string
-  user: {login: string} | null
-}
+export type Comment = Data<Rest['issues']['getComment']>
 
 const DEFAULT_ACCOUNT = 'github-actions[bot]'
 
@@ -24,7 +22,9 @@ export async function findMarkedComments(
   {pullRequest, identity}: {pullRequest: number; identity: string},
   signal: AbortSignal
 ): Promise<MarkedComments> {
-  const all = await github.list<Comment>(`issues/${pullRequest}/comments`, signal)
+  const all = await listAll(page =>
+    github.rest.issues.listComments({...github.repo(signal), issue_number: pullRequest, ...page})
+  )
   const marked = all.filter(({body}) => body?.startsWith(markerOf(identity)))
   if (marked.length === 0) return {own: [], doubtful: []}
   const by = (login: string): Comment[] => marked.filter(({user}) => user?.login === login)
@@ -38,12 +38,12 @@ export async function findMarkedComments(
 
 /** REST tells only a person's token whose it is. An app's, GITHUB_TOKEN included, has to ask GraphQL. */
 async function ownLogin(github: GitHub, signal: AbortSignal): Promise<string | undefined> {
-  const user = await unlessWithheld(github.get<{login?: string}>('/user', signal))
-  if (user?.login) return user.login
+  const user = await unlessWithheld(github.rest.users.getAuthenticated({request: {signal}}))
+  if (user?.data.login) return user.data.login
   const answer = await unlessWithheld(
-    github.send<{data?: {viewer?: {login?: string}}}>('POST', '/graphql', {query: '{viewer{login}}'}, signal)
+    github.graphql<{viewer?: {login?: string}} | undefined>('{viewer{login}}', {request: {signal}})
   )
-  const app = answer?.data?.viewer?.login
+  const app = answer?.viewer?.login
   return !app || app.endsWith('[bot]') ? app : `${app}[bot]`
 }
 
@@ -51,7 +51,8 @@ async function unlessWithheld<T>(answer: Promise<T>): Promise<T | undefined> {
   try {
     return await answer
   } catch (error) {
-    if (failedAs(error, 'forbidden', 'not_found', 'rejected')) return undefined
+    // GraphQL refuses with status 200 and a list of errors.
+    if (failedAs(error, 'forbidden', 'not_found', 'rejected') || asRecord(error).errors) return undefined
     throw error
   }
 }

@@ -1,5 +1,6 @@
 import {hasEnded, type Snapshot} from '../../model/snapshot.js'
 import type {GitHub} from '../api.js'
+import {listAll} from '../pages.js'
 import {unlessAbsent} from '../refs.js'
 import {bareOutcome, outcomeOf, type Outcome} from './outcome.js'
 import type {Scene} from './scene.js'
@@ -8,13 +9,6 @@ import {Ledger, NEVER, NOW, type Report, type UnsettledStatus} from './task.js'
 interface Place {
   sha: string
   context: string
-}
-
-interface StatusReply {
-  context: string
-  state: string
-  target_url: string | null
-  created_at: string
 }
 
 /** One installation's status on one commit: pending once, then settled once. */
@@ -66,7 +60,12 @@ export async function settleStatus(
   {runUrl, startedAt}: {runUrl: string; startedAt: number},
   signal: AbortSignal
 ): Promise<void> {
-  const listed = await unlessAbsent(github.list<StatusReply>(`commits/${status.sha}/status`, signal, 'statuses'))
+  const listed = await unlessAbsent(
+    listAll(
+      page => github.rest.repos.getCombinedStatusForRef({...github.repo(signal), ref: status.sha, ...page}),
+      body => body.statuses
+    )
+  )
   const shown = listed?.find(({context}) => context.toLowerCase() === status.context.toLowerCase())
   const isOurPending = shown?.state === 'pending' && (shown.target_url ?? '') === runUrl
   // GitHub gives whole seconds.
@@ -81,5 +80,11 @@ async function postStatus(
   runUrl: string,
   signal: AbortSignal
 ): Promise<void> {
-  await github.send('POST', `statuses/${sha}`, {...outcome, context, target_url: runUrl || undefined}, signal)
+  await github.rest.repos.createCommitStatus({
+    ...github.repo(signal),
+    ...outcome,
+    sha,
+    context,
+    target_url: runUrl || undefined
+  })
 }

@@ -1,6 +1,6 @@
 import {messageOf} from '../../model/errors.js'
 import {ProxyFault} from '../../net/dial.js'
-import {codeOf} from '../../net/error-code.js'
+import {codeOf, NOT_TLS} from '../../net/error-code.js'
 import {addressOf, type Route} from '../../net/route.js'
 import {ClusterError} from '../cluster.js'
 
@@ -19,7 +19,7 @@ const EXPLANATIONS: [codes: RegExp, cause: string, advice: string][] = [
   [/^CERT_(HAS_EXPIRED|NOT_YET)/, 'its certificate is out of date', "Renew it, or check the runner's clock."],
   [/SELF_SIGNED|^UNABLE_TO_|^CERT_|^INVALID_CA/, 'its certificate is not from a trusted authority', AUTHORITY_ADVICE],
   [/ALERT.*(CERTIFICATE|UNKNOWN_CA)/, 'it did not accept our client certificate', "Check the kubeconfig's user."],
-  [/WRONG_VERSION_NUMBER|PACKET_LENGTH|^EPROTO$/, 'it does not speak TLS', 'Check the scheme and port.'],
+  [NOT_TLS, 'it does not speak TLS', 'Check the scheme and port.'],
   [/^HPE_/, 'its answer is not HTTP', 'Check the scheme and port.'],
   [/^Z_/, 'its compressed answer was cut or damaged', ''],
   [/^(ECONNRESET|EPIPE|ERR_HTTP2_|ERR_STREAM_|ERR_SOCKET_CLOSED)/, 'the connection was cut', '']

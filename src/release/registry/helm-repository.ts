@@ -1,7 +1,7 @@
 import type {IncomingHttpHeaders} from 'node:http'
 import {within} from '../../model/clock.js'
+import {get, unexpected} from './ask-registry.js'
 import {readIndex, type Index} from './helm-index.js'
-import {get, unexpected} from './http.js'
 import {
   basicAuthorization,
   chartArtifact,

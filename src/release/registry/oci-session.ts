@@ -1,7 +1,8 @@
-import {asRecord} from '../../model/json.js'
 import {isLoopback} from '../../model/loopback.js'
+import {fieldsOf, onward, type Reply} from '../../net/client.js'
+import {codeOf, NOT_TLS} from '../../net/error-code.js'
 import {Unanswered} from '../unanswered.js'
-import {fieldsOf, get, onward, unexpected, type Reply} from './http.js'
+import {get, unexpected} from './ask-registry.js'
 import {basicAuthorization, type RepositoryOptions} from './repository.js'
 
 // What the distribution specification asks a registry to accept for a manifest.
@@ -44,7 +45,7 @@ export class OciSession {
       const url = onward(root, path)
       return await get({url, headers: {accept}, authorizations, mostBytes: LARGEST_REPLY_BYTES}, signal)
     } catch (error) {
-      const speaksNoTls = error instanceof Unanswered && asRecord(error.cause).code === 'EPROTO'
+      const speaksNoTls = error instanceof Unanswered && NOT_TLS.test(codeOf(error.cause))
       if (!speaksNoTls || root.protocol !== 'https:' || !isLoopback(root.hostname)) throw error
       root.protocol = 'http:'
       return this.send(path, accept, signal)

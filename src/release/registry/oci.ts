@@ -1,7 +1,8 @@
 import {createHash} from 'node:crypto'
 import {within} from '../../model/clock.js'
 import {asRecord} from '../../model/json.js'
-import {fieldsOf, unexpected, type Reply} from './http.js'
+import {fieldsOf, type Reply} from '../../net/client.js'
+import {unexpected} from './ask-registry.js'
 import {OciSession} from './oci-session.js'
 import {
   chartArtifact,

@@ -3,6 +3,7 @@ import type {Artifact} from '../../model/document.js'
 import {VerdictError} from '../../model/errors.js'
 import type {ReleaseRequest} from '../../model/request.js'
 import type {Secrets} from '../../model/secrets.js'
+import {basicAuth} from '../../net/basic-auth.js'
 import {sameVersion} from '../../versions/version.js'
 
 /** What a repository says of one chart. `missing` always means that we were allowed to look. */
@@ -38,7 +39,7 @@ export function isWanted(published: string, version: string): boolean {
 /** The Basic header of the user's credentials, if any, made known as a secret. */
 export function basicAuthorization({release, secrets}: RepositoryOptions): string | undefined {
   if (release.registryPassword === '') return undefined
-  const encoded = Buffer.from(`${release.registryUsername}:${release.registryPassword}`).toString('base64')
+  const encoded = basicAuth(release.registryUsername, release.registryPassword)
   secrets.add(release.registryPassword)
   secrets.add(encoded)
   return `Basic ${encoded}`

@@ -1,20 +1,17 @@
 // The real client, over a socket.
-import {fileURLToPath} from 'node:url'
 import {afterAll, beforeAll, expect, test} from '@jest/globals'
 import {createGitHub} from '../../src/github/api.js'
 import {createPublisher} from '../../src/github/publisher.js'
-import {commitOfTag} from '../../src/github/tags.js'
+import {commitOfTag, tagsAt} from '../../src/github/tags.js'
 import {systemClock as clock} from '../../src/model/clock.js'
 import {document} from '../fixtures/documents.js'
 import {startGitHub, type GitHubServer} from '../lab/github.js'
 import {CONTEXT, HEAD, MERGE, RENDER, request, workflowRun} from './harness.js'
 
-const NOT_JSON = fileURLToPath(import.meta.url)
 let hub: GitHubServer
 const client = (token = hub.token, apiUrl = hub.url) => createGitHub({run: workflowRun({apiUrl}), token, clock})
 
 beforeAll(async () => {
-  process.env.GITHUB_EVENT_PATH = NOT_JSON
   hub = await startGitHub({basePath: '/api/v3'})
   hub.addPullRequest({number: 7, headSha: HEAD, mergeCommitSha: MERGE})
   hub.addTag('v1.2.0', MERGE, {annotated: true})
@@ -22,13 +19,12 @@ beforeAll(async () => {
 })
 afterAll(() => hub.stop())
 
-test('works beside a malformed event file, with or without a token, and conditionally', async () => {
+test('works with or without a token, and conditionally', async () => {
   for (const github of [client(), client('')]) {
     expect(await commitOfTag(github, 'charts/shop-1.2.0+{b}')).toBe(HEAD)
     expect(await commitOfTag(github, 'charts/shop-1.2.0+{b}')).toBe(HEAD)
     expect(hub.requests.at(-1)?.status).toBe(304)
   }
-  expect(process.env.GITHUB_EVENT_PATH).toBe(NOT_JSON)
 })
 
 test("reports to an enterprise server, where an app's rerun edits its comment", async () => {
@@ -46,19 +42,19 @@ test("reports to an enterprise server, where an app's rerun edits its comment", 
 })
 
 test('sorts out refusals, error pages, aborts and a server that has gone', async () => {
-  await expect(client('wrong').get('tags')).rejects.toMatchObject({kind: 'unauthorized'})
+  await expect(tagsAt(client('wrong'), HEAD)).rejects.toMatchObject({kind: 'unauthorized'})
   hub.misbehave({status: 503, times: 1})
-  await expect(client().get('tags')).rejects.toMatchObject({kind: 'unavailable', message: 'GitHub answered 503'})
+  await expect(tagsAt(client(), HEAD)).rejects.toMatchObject({kind: 'unavailable', message: 'GitHub answered 503'})
   const endFault = hub.misbehave({hang: true})
-  await expect(client().get('tags', AbortSignal.timeout(20))).rejects.toThrow('did not answer in time')
+  await expect(tagsAt(client(), HEAD, AbortSignal.timeout(20))).rejects.toThrow('did not answer in time')
   endFault()
   const gone = await startGitHub()
   await gone.stop()
-  await expect(client(hub.token, gone.url).get('tags')).rejects.toThrow(/could not be reached: .*ECONNREFUSED/)
+  await expect(tagsAt(client(hub.token, gone.url), HEAD)).rejects.toThrow(/could not be reached: .*ECONNREFUSED/)
 })
 
 test('does not quote a token that cannot be sent', async () => {
-  await expect(client('ghs_first\nsecond').get('tags')).rejects.toMatchObject({
+  await expect(tagsAt(client('ghs_first\nsecond'), HEAD)).rejects.toMatchObject({
     message: expect.not.stringContaining('ghs_first')
   })
 })

@@ -1,0 +1,30 @@
+import type {Query, Reply} from '../net/client.js'
+
+// More than any poll reads, and few enough not to hoard a long listing.
+const MOST_REMEMBERED_REPLIES = 64
+
+/** Makes each read conditional on the last: an unchanged answer costs nothing of the rate limit. */
+export class ConditionalReads {
+  private readonly remembered = new Map<string, Reply>()
+
+  async send(query: Query, send: (query: Query) => Promise<Reply>): Promise<Reply> {
+    if (query.method !== 'GET') return send(query)
+    const {href} = query.url
+    const known = this.remembered.get(href)
+    const etag = known?.headers.etag
+    const fresh = await send(etag ? {...query, headers: {...query.headers, 'if-none-match': etag}} : query)
+    const reply = known && fresh.status === 304 ? revalidated(known, fresh) : fresh
+    if (reply.status !== 200) return reply
+    this.remembered.delete(href)
+    if (reply.headers.etag) this.remembered.set(href, reply)
+    const [leastRecent] = this.remembered.keys()
+    if (leastRecent && this.remembered.size > MOST_REMEMBERED_REPLIES) this.remembered.delete(leastRecent)
+    return reply
+  }
+}
+
+/** Only the headers that describe the body are kept: what the old ones said of the rate limit is past. */
+function revalidated(known: Reply, fresh: Reply): Reply {
+  const {etag, link, 'content-type': type} = known.headers
+  return {...known, headers: {...fresh.headers, etag, link, 'content-type': type}}
+}
