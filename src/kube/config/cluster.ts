@@ -1,10 +1,8 @@
-import {parseProxyUrl, proxyVariableFor, type Environment} from '../../net/proxy-rules.js'
+import {NOT_A_PROXY, parseProxyUrl, proxyVariableFor, type Environment} from '../../net/proxy-rules.js'
 import type {Route} from '../../net/route.js'
 import {KubeconfigError} from './error.js'
 import {readPem} from './files.js'
 import type {Cluster} from './kubeconfig.js'
-
-const PROXY_FORM = 'is not a proxy address. Write it like http://proxy.example.com:3128, or with https or socks5.'
 
 /** A cluster that is to be used: its CA is read into `caData`, and the way to it is known. */
 export interface ClusterSettings extends Cluster {
@@ -43,5 +41,7 @@ function proxyOf({name, proxyUrl}: Cluster, server: URL, env: Environment): URL 
   if (!address) return undefined
   const proxy = parseProxyUrl(address)
   if (proxy) return proxy
-  throw new KubeconfigError(`${variable ? `the ${variable} variable` : `proxy-url of cluster "${name}"`} ${PROXY_FORM}`)
+  throw new KubeconfigError(
+    `${variable ? `the ${variable} variable` : `proxy-url of cluster "${name}"`} ${NOT_A_PROXY}`
+  )
 }
