@@ -122,4 +122,4 @@ outputs:
 runs:
   using: node24
   main: dist/index.js
-  post: dist/index.js
+  post: dist/post.js

@@ -1,10 +1,12 @@
 // A stand-in for GitHub's REST API: on loopback with `startGitHub`, or without a socket for tests on a virtual clock.
 import {once} from 'node:events'
-import {createServer} from 'node:http'
+import {createServer, type IncomingMessage, type Server, type ServerResponse} from 'node:http'
+import {createServer as createHttpsServer} from 'node:https'
 import type {AddressInfo} from 'node:net'
 import {text} from 'node:stream/consumers'
 import {sleep, systemClock, type Clock} from '../../src/model/clock.js'
 import {NetworkFault, type send} from '../../src/net/client.js'
+import type {KeyAndCertificate} from './certificates.js'
 import {NOT_FOUND, refusal, ROUTES, type Answer} from './github-routes.js'
 import {GitHubState, shaOf} from './github-state.js'
 
@@ -160,7 +162,9 @@ export class GitHubServer extends FakeGitHub {
   /** The value for GITHUB_API_URL. */
   url = ''
   private basePath = ''
-  private readonly server = createServer(async (request, response) => {
+  private server!: Server
+
+  private readonly serve = async (request: IncomingMessage, response: ServerResponse) => {
     const sent = await text(request).catch(() => undefined)
     if (sent === undefined) return
     const path = this.belowBase(request.url!)
@@ -169,7 +173,7 @@ export class GitHubServer extends FakeGitHub {
       : NOT_FOUND
     const {status, headers, content} = onWire(answer)
     response.writeHead(status, headers).end(content)
-  })
+  }
 
   /** What points a process at this stand-in. The token is `token`. */
   get env(): Record<string, string> {
@@ -180,10 +184,11 @@ export class GitHubServer extends FakeGitHub {
     }
   }
 
-  async listen(basePath: string, port: number): Promise<void> {
+  async listen(basePath: string, port: number, tls?: KeyAndCertificate): Promise<void> {
+    this.server = tls ? createHttpsServer(tls, this.serve) : createServer(this.serve)
     await once(this.server.listen(port, '127.0.0.1'), 'listening')
     this.basePath = basePath
-    this.url = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}${basePath}`
+    this.url = `${tls ? 'https' : 'http'}://127.0.0.1:${(this.server.address() as AddressInfo).port}${basePath}`
   }
 
   async stop(): Promise<void> {
@@ -202,11 +207,18 @@ export class GitHubServer extends FakeGitHub {
 
 /** `basePath: '/api/v3'` makes it a GitHub Enterprise Server. */
 export async function startGitHub(
-  options: {repository?: string; token?: string; basePath?: string; port?: number; clock?: Clock} = {}
+  options: {
+    repository?: string
+    token?: string
+    basePath?: string
+    port?: number
+    clock?: Clock
+    tls?: KeyAndCertificate
+  } = {}
 ): Promise<GitHubServer> {
   const github = new GitHubServer(options.clock ?? systemClock)
   github.repository = options.repository ?? github.repository
   github.token = options.token ?? github.token
-  await github.listen(options.basePath ?? '', options.port ?? 0)
+  await github.listen(options.basePath ?? '', options.port ?? 0, options.tls)
   return github
 }

@@ -1,35 +1,45 @@
 // Builds dist/, which is what users run.
-import {execFile} from 'node:child_process'
-import {readFileSync, rmSync, statSync, writeFileSync} from 'node:fs'
-import {join, resolve} from 'node:path'
-import {promisify} from 'node:util'
+import {rmSync, statSync, writeFileSync} from 'node:fs'
+import {build, type Plugin} from 'esbuild'
+import {licencesOf} from './licences.js'
+import {LARGEST_BYTES} from './limits.js'
+import {ON_DEMAND, trimming} from './trimming.js'
 
-const LARGEST_BUNDLE_BYTES = 1_500_000
-const COMPILED = '.cache/tsc'
-
-// Saying so lets ncc drop what we do not import: the client's generated API alone is four megabytes.
-const FREE_OF_SIDE_EFFECTS = ['@kubernetes/client-node', '@actions/core']
-
-function node(script: string, args: string[], env: NodeJS.ProcessEnv = {}) {
-  return promisify(execFile)(process.execPath, [join('node_modules', script), ...args], {env: {...process.env, ...env}})
+// Each folder is whole by itself: the command line's is all that its package holds.
+const FOLDERS = {
+  dist: {index: 'src/action/index.ts', post: 'src/action/post.ts'},
+  'dist/cli': {index: 'src/cli/index.ts'}
 }
 
-async function bundle(entry: string, folder: string): Promise<void> {
-  const flags = ['--minify', '--no-cache', '--quiet', '--license', 'licenses.txt', '--out', folder]
-  // ncc takes its aliases from a tsconfig.
-  const aliases = {TS_NODE_PROJECT: resolve('scripts/bundle/aliases.json')}
-  await node('@vercel/ncc/dist/ncc/cli.js', ['build', join(COMPILED, entry), ...flags], aliases)
-  const file = join(folder, 'index.js')
+/** Returns the source files of which something is in the output. */
+async function bundle(entryPoints: Record<string, string>, outdir: string, plugins: Plugin[] = []): Promise<string[]> {
+  const {metafile} = await build({
+    entryPoints,
+    outdir,
+    plugins,
+    bundle: true,
+    minify: true,
+    metafile: true,
+    platform: 'node',
+    target: 'node20.19',
+    // A module's import of `node:http` runs every lazy getter in it, and so loads all of Node's fetch.
+    format: 'cjs',
+    legalComments: 'none'
+  })
+  const inputs = Object.values(metafile.outputs).flatMap(output => Object.entries(output.inputs))
+  return inputs.filter(([, {bytesInOutput}]) => bytesInOutput > 0).map(([path]) => path)
+}
+
+rmSync('dist', {recursive: true, force: true})
+for (const [folder, entries] of Object.entries(FOLDERS)) {
+  const chunks = Object.fromEntries(ON_DEMAND.map(name => [name, name]))
+  const sources = await Promise.all([bundle(entries, folder, [trimming]), bundle(chunks, folder)])
+  writeFileSync(`${folder}/licenses.txt`, licencesOf(sources.flat()))
+  writeFileSync(`${folder}/package.json`, '{"type": "commonjs"}\n')
+}
+
+for (const [file, most] of Object.entries(LARGEST_BYTES)) {
   const {size} = statSync(file)
   console.log(`${file}: ${size} bytes`)
-  if (size >= LARGEST_BUNDLE_BYTES) throw new Error(`${file} must stay under ${LARGEST_BUNDLE_BYTES} bytes`)
+  if (size >= most) throw new Error(`${file} must stay under ${most} bytes`)
 }
-
-for (const name of FREE_OF_SIDE_EFFECTS) {
-  const manifest = join('node_modules', name, 'package.json')
-  writeFileSync(manifest, JSON.stringify({...JSON.parse(readFileSync(manifest, 'utf8')), sideEffects: false}, null, 2))
-}
-for (const folder of ['dist', COMPILED]) rmSync(folder, {recursive: true, force: true})
-// Compiled once for both bundles. Types are checked by `npm run typecheck`.
-await node('typescript/bin/tsc', ['--noCheck'])
-await Promise.all([bundle('src/action/index.js', 'dist'), bundle('src/cli/index.js', 'dist/cli')])

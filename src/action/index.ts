@@ -1,4 +1,7 @@
 import {exitWhenFlushed} from '../engine/process.js'
+import {exitCodeOf} from '../model/verdict.js'
 import {run} from './run.js'
 
-await exitWhenFlushed(await run())
+// A process that runs out of work before it has a verdict must not pass.
+process.exitCode = exitCodeOf('remote_error')
+void run().then(exitWhenFlushed)

@@ -1,10 +1,9 @@
-import {getInput, getState, saveState, setSecret} from '@actions/core'
+import {getInput, saveState, setSecret} from '@actions/core'
 import {runWait} from '../engine/engine.js'
 import {interruptionSignal} from '../engine/process.js'
 import {readRequest} from '../engine/request.js'
 import {createGitHub} from '../github/api.js'
 import {createPublisher, type Publisher} from '../github/publisher.js'
-import {settlePending} from '../github/publishing/post-step.js'
 import {readWorkflowRun} from '../github/workflow-run.js'
 import {systemClock as clock} from '../model/clock.js'
 import {Secrets} from '../model/secrets.js'
@@ -20,30 +19,15 @@ import {leaveCommentUrl, leaveResults} from './results.js'
 
 const HEARTBEAT_CHECK_MS = 5_000
 
-/** The step, or its post step: the runner starts the same file for both. Returns the exit code. */
+// Outside a runner there is no post step, and the fallback would print the state.
+function savePending(state: string): void {
+  if (process.env.GITHUB_STATE) saveState('pending', state)
+}
+
+/** The step. Returns the exit code. */
 export async function run(): Promise<number> {
   const secrets = new Secrets(setSecret)
   const log = new ActionLog(secrets)
-  if (getState('started')) {
-    await settle(getState('pending'), log)
-    return 0
-  }
-  keepState('started', 'true')
-  return wait(secrets, log)
-}
-
-// Outside a runner there is no post step, and the fallback would print the state.
-function keepState(name: string, value: string): void {
-  if (process.env.GITHUB_STATE) saveState(name, value)
-}
-
-async function settle(pending: string, log: ActionLog): Promise<void> {
-  if (!pending) return
-  const github = createGitHub({run: readWorkflowRun(process.env), token: getInput('github-token'), clock})
-  await settlePending(pending, {github, log})
-}
-
-async function wait(secrets: Secrets, log: ActionLog): Promise<number> {
   const {env} = process
   const signal = interruptionSignal()
   const run = readWorkflowRun(env)
@@ -64,7 +48,7 @@ async function wait(secrets: Secrets, log: ActionLog): Promise<number> {
       log,
       request: {...request, reporting: secrets.redactAll(request.reporting)},
       render: {comment: snapshots => renderComment(snapshots, page()), headline},
-      savePending: state => keepState('pending', state)
+      savePending
     }))
 
   const narrator = new Narrator()

@@ -39,8 +39,7 @@ export async function startAct({workflow, folder, github, kubeconfig}: ActOption
 async function makeRepository(folder: string, workflow: string): Promise<string> {
   const repository = await createRepository(folder, '')
   cpSync(ACTION_FILE, join(folder, 'action.yml'))
-  cpSync(BUNDLE, join(folder, ACTION.runs.main))
-  writeFileSync(join(folder, dirname(ACTION.runs.main), 'package.json'), '{"type": "module"}')
+  cpSync(dirname(BUNDLE), join(folder, dirname(ACTION.runs.main)), {recursive: true})
   mkdirSync(join(folder, dirname(WORKFLOW)), {recursive: true})
   writeFileSync(join(folder, WORKFLOW), workflow)
   await repository.commit('Release')

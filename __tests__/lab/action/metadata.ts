@@ -1,6 +1,6 @@
 import {load} from 'js-yaml'
 import {readFileSync} from 'node:fs'
-import {join, resolve} from 'node:path'
+import {basename, dirname, join, resolve} from 'node:path'
 import {REPOSITORY_ROOT} from '../paths.js'
 
 export const ACTION_FILE = join(REPOSITORY_ROOT, 'action.yml')
@@ -8,11 +8,12 @@ export const ACTION_FILE = join(REPOSITORY_ROOT, 'action.yml')
 export const ACTION = load(readFileSync(ACTION_FILE, 'utf8')) as {
   inputs: Record<string, {default?: string}>
   outputs: Record<string, unknown>
-  runs: {main: string}
+  runs: {main: string; post: string}
 }
 
 /** What users run, unless ROLLOUT_WAIT_BUNDLE names another build. */
 export const BUNDLE = resolve(process.env.ROLLOUT_WAIT_BUNDLE || join(REPOSITORY_ROOT, ACTION.runs.main))
+export const POST_BUNDLE = join(dirname(BUNDLE), basename(ACTION.runs.post))
 
 /** The runner sets a variable for every declared input: empty where there is neither a value nor a default. */
 export function inputVariables(inputs: Record<string, string>, githubToken: string): Record<string, string> {

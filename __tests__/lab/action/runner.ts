@@ -8,7 +8,7 @@ import {startProcess, type Running} from '../processes.js'
 import {NODE_24, toolAtHand} from '../tools.js'
 import {until} from '../until.js'
 import {manualRun, type WorkflowEvent} from './events.js'
-import {BUNDLE, inputVariables} from './metadata.js'
+import {BUNDLE, inputVariables, POST_BUNDLE} from './metadata.js'
 
 export interface ActionOptions {
   inputs: Record<string, string>
@@ -18,6 +18,8 @@ export interface ActionOptions {
   env?: Record<string, string>
   /** By default Node 24 where it is at hand, and otherwise the Node that runs the lab. */
   node?: string
+  /** By default, the files of the bundle. */
+  entries?: {main: string; post: string}
   onOutput?: (text: string) => void
 }
 
@@ -43,12 +45,15 @@ export class ActionRun {
   readonly finished: Promise<ActionResult>
   private readonly process: Running
 
-  constructor(private readonly options: ActionOptions) {
+  constructor(
+    private readonly options: ActionOptions,
+    entry = options.entries?.main ?? BUNDLE
+  ) {
     if (!existsSync(BUNDLE)) throw new Error(`There is no ${BUNDLE}. Build it with: npm run bundle`)
     const folder = scratchFolder('step')
     const env = prepareStep(folder, options)
     const {node = toolAtHand(NODE_24) ?? process.execPath, onOutput} = options
-    this.process = startProcess(node, [BUNDLE], {env, cwd: env.GITHUB_WORKSPACE, onOutput})
+    this.process = startProcess(node, [entry], {env, cwd: env.GITHUB_WORKSPACE, onOutput})
     this.finished = this.process.finished.then(({exitCode}) => {
       const result = collect(env, exitCode, this.process.output())
       rmSync(folder, {recursive: true, force: true})
@@ -96,7 +101,8 @@ export class ActionRun {
   /** Runs the post step, with the state that this step saved. */
   async post(): Promise<ActionResult> {
     const saved = Object.entries((await this.finished).state).map(([name, value]) => [`STATE_${name}`, value])
-    return startAction({...this.options, env: {...this.options.env, ...Object.fromEntries(saved)}}).finished
+    const env = {...this.options.env, ...Object.fromEntries(saved)}
+    return new ActionRun({...this.options, env}, this.options.entries?.post ?? POST_BUNDLE).finished
   }
 }
 

@@ -8,6 +8,7 @@ import type {embeddedBackend} from '../../lab/scenario/embedded-backend.js'
 import {expectEnding} from '../../lab/scenario/verify.js'
 import {tale, type Tale, type World} from '../../lab/scenario/world.js'
 import {saying} from '../cases/parts.js'
+import {BUNDLED} from './bundled.js'
 import {awaitingUpgrade, checkOf} from './parts.js'
 import {POD_LOG, verifyPodLog} from './pod-log.js'
 
@@ -27,6 +28,7 @@ function refused(inputs: Record<string, string>, reason: string | RegExp): Tale 
 }
 
 export const EMBEDDED_ONLY = [
+  ...BUNDLED,
   refused({timeout: '30'}, 'timeout'),
   refused({version: '1.1'}, 'version'),
   refused({strict: 'maybe'}, 'strict'),

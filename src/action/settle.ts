@@ -1,0 +1,15 @@
+import {getInput, getState, setSecret} from '@actions/core'
+import {createGitHub} from '../github/api.js'
+import {settlePending} from '../github/publishing/post-step.js'
+import {readWorkflowRun} from '../github/workflow-run.js'
+import {systemClock as clock} from '../model/clock.js'
+import {Secrets} from '../model/secrets.js'
+import {ActionLog} from './log.js'
+
+/** The post step: ends on GitHub whatever the step left pending. */
+export async function settle(): Promise<void> {
+  const pending = getState('pending')
+  if (!pending) return
+  const github = createGitHub({run: readWorkflowRun(process.env), token: getInput('github-token'), clock})
+  await settlePending(pending, {github, log: new ActionLog(new Secrets(setSecret))})
+}
