@@ -25,8 +25,12 @@ export interface Contender {
 
 export interface Usage {
   peakBytes: number
+  /** User and system time of all its threads. */
+  cpuMs: number
   samples: {at: number; heap: number; cpuMs: number}[]
 }
+
+export const PROBE = fileURLToPath(new URL('probe.cjs', import.meta.url))
 
 const folder = scratchFolder('bench')
 const PROBE_FILE = join(folder, 'probe.json')
@@ -57,7 +61,7 @@ export function action(kubeconfig: string, inputs: Record<string, string>, probe
     PROBE_FILE,
     PROBE_EVERY_MS: String(probe?.everyMs)
   }
-  const probeFlags = probe ? ['--require', fileURLToPath(new URL('probe.cjs', import.meta.url))] : []
+  const probeFlags = probe ? ['--require', PROBE] : []
   return start(tool(NODE_24), [...probeFlags, ...(probe?.everyMs ? ['--expose-gc'] : []), BUNDLE], env)
 }
 

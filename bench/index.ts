@@ -1,11 +1,12 @@
 // Runs dist/ on Node 24 beside its peers, and prints the table of docs/performance.md.
 import {parseArgs} from 'node:util'
+import {cost} from './cost.js'
 import {quiet, storm} from './endurance.js'
 import {tableRow, type Benchmark} from './figures.js'
 import {crowd, fleet, multitude} from './scale.js'
 import {distance, finished, notice} from './speed.js'
 
-const BENCHMARKS: Record<string, Benchmark> = {notice, finished, distance, crowd, multitude, fleet, quiet, storm}
+const BENCHMARKS: Record<string, Benchmark> = {notice, finished, cost, distance, crowd, multitude, fleet, quiet, storm}
 
 const {values, positionals} = parseArgs({
   options: {runs: {type: 'string', default: '11'}, minutes: {type: 'string', default: '10'}},

@@ -1,11 +1,13 @@
 // How soon the action ends, beside the recipe and Flux's own command.
 import {statSync} from 'node:fs'
-import {BUNDLE} from '../__tests__/lab/action/metadata.js'
+import {basename} from 'node:path'
+import {BUNDLE, POST_BUNDLE} from '../__tests__/lab/action/metadata.js'
 import {startRelay} from '../__tests__/lab/fault-proxy-relay.js'
 import type {RealBackend} from '../__tests__/lab/scenario/real-backend.js'
 import {RECONCILE_ANNOTATION} from '../__tests__/lab/scenario/scenario.js'
+import {LARGEST_BYTES} from '../scripts/bundle/limits.js'
 import {action, bareNode, fluxReconcile, recipe, wholeTime, type Contender} from './contenders.js'
-import {compare, interleave, median, ms, type Benchmark} from './figures.js'
+import {compare, interleave, median, ms, type Benchmark, type Figure} from './figures.js'
 import {kubeconfigFor, noticeTime, onRealPlane, SETTLE_MS, stageFinished, stageUpgrade, type Staged} from './stage.js'
 
 const FLUX_POLL_MS = 2000
@@ -53,18 +55,19 @@ export const finished: Benchmark = ({runs}) =>
       recipe: () => wholeTime(recipe(backend.plane, staged, staged.chartVersion)),
       node: () => wholeTime(bareNode())
     })
-    const {size} = statSync(BUNDLE)
     return [
       compare('Whole process, all rolled out already', times.action, 'recipe', times.recipe, 0.8),
       {work: 'Of that, Node starting and exiting', measured: ms(median(times.node))},
-      {
-        work: "The action's bundle",
-        measured: `${(size / 1e6).toFixed(2)} MB`,
-        target: 'under 1.5 MB',
-        met: size < 1.5e6
-      }
+      ...[BUNDLE, POST_BUNDLE].map(sizeOf)
     ]
   })
+
+function sizeOf(file: string): Figure {
+  const name = `dist/${basename(file)}`
+  const [{size}, most] = [statSync(file), LARGEST_BYTES[name]]
+  const kb = (bytes: number) => `${Math.round(bytes / 1000)} KB`
+  return {work: `The size of \`${name}\``, measured: kb(size), target: `under ${kb(most)}`, met: size < most}
+}
 
 /** Sequential round trips are what 100 ms on each adds to the time. */
 export const distance: Benchmark = ({runs}) =>
