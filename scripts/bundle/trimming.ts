@@ -1,4 +1,5 @@
 // What the entries are spared of the packages that they import.
+import {readFileSync} from 'node:fs'
 import {join} from 'node:path'
 import type {Plugin} from 'esbuild'
 
@@ -43,6 +44,11 @@ export const trimming: Plugin = {
     replace(oneOf(LEFT_OUT), 'left-out', leftOut)
     replace(oneOf(['@actions/http-client']), 'no-agents', () => NO_AGENTS)
     build.onLoad({filter: /@actions[\\/]github[\\/]lib[\\/]context\.js$/}, () => ({contents: NO_CONTEXT}))
+    // The client imports its whole manifest, two kilobytes, for the version alone.
+    build.onLoad({filter: /@kubernetes[\\/]client-node[\\/]package\.json$/}, ({path}) => ({
+      contents: JSON.stringify(JSON.parse(readFileSync(path, 'utf8')), ['version']),
+      loader: 'json'
+    }))
 
     build.onResolve({filter: /^\.\/.*\.js$/}, ({path, resolveDir}) => {
       const file = join(resolveDir, path)
