@@ -52,6 +52,11 @@ describe('credentials in the kubeconfig', () => {
     expect(server.requests).toMatchObject([{user: 'alice', headers: {authorization: 'Bearer token-1'}}])
   })
 
+  test('a file in UTF-16 with no mark is refused as that', () => {
+    const tokenFile = scratch().write('token', Buffer.from('token-1', 'utf16le'))
+    expect(() => open(kubeconfigOf(ADDRESS, {tokenFile}))).toThrow(/tokenFile of user "ci" .* no byte order mark/)
+  })
+
   test('a tokenFile beside the kubeconfig is masked, and read again after a minute and after a 401', async () => {
     let valid = 'token-1'
     const server = await serve('h2', (request, response) =>

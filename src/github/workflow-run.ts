@@ -1,4 +1,5 @@
 import {readFileSync} from 'node:fs'
+import {textOf} from '../model/decode.js'
 import {asRecord} from '../model/json.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 
@@ -75,7 +76,7 @@ function isFromFork(eventName: string, event: unknown, repository: string): bool
 
 function readEvent(path: string | undefined): unknown {
   try {
-    return path ? JSON.parse(readFileSync(path, 'utf8').trim()) : undefined
+    return path ? JSON.parse(textOf(readFileSync(path))) : undefined
   } catch {
     return undefined
   }

@@ -168,7 +168,9 @@ describe('damage', () => {
   const levels = Array.from({length: 30}, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`)
   test.each([
     ['lost line breaks', 'apiVersion: v1 kind: Config clusters: []', /line 1, column 20\): bad indentation/],
-    ['a tab', 'users:\n\t- name: a', /line 2, column \d\): .*(tab|indentation)/],
+    ['a Markdown fence', '```yaml\nkind: Config\n```', /Markdown fence \(line 1/],
+    ['a no-break space', 'apiVersion:\u00A0v1\nkind: Config', /no-break spaces/],
+    ['a tab', 'users:\n\t- name: a', /line 2, column \d\): .*tab/],
     ['a token that reads as an alias', 'token: *hunter2', /: unidentified alias\.$/],
     ['a token that reads as a tag', 'token: !hunter2', /: unknown scalar tag\.$/],
     ['a repeated key', 'kind: Config\nusers: []\nusers: []', /repeats the key "users" \(line 3, column 1\)/],

@@ -1,5 +1,5 @@
 import {closeSync, openSync, readSync} from 'node:fs'
-import {textOf} from '../../model/decode.js'
+import {textOf, UNMARKED_UTF16} from '../../model/decode.js'
 import {codeOf} from '../../net/error-code.js'
 import {KubeconfigError} from './error.js'
 
@@ -23,7 +23,9 @@ export function readFile(path: string, subject: string): string {
     throw new KubeconfigError(`${subject} cannot be read: ${CAUSES[codeOf(error)] ?? codeOf(error)}.`)
   }
   if (content.length > LARGEST_KUBECONFIG_BYTES) throw new KubeconfigError(`${subject} ${TOO_LARGE}.`)
-  return textOf(content)
+  const text = textOf(content)
+  if (text.includes('\0')) throw new KubeconfigError(`${subject} ${UNMARKED_UTF16}`)
+  return text
 }
 
 /** The PEM text of an entry's `<field>-data`, else of the file that its `<field>` names. Empty when it has neither. */
@@ -34,7 +36,7 @@ export function readPem(field: string, owner: string, data = '', file = ''): str
   throw new KubeconfigError(
     data
       ? `${field}-data of ${owner} is not base64 of a whole PEM file. Print the kubeconfig with --flatten or --raw.`
-      : `${field} of ${owner} names a file that is not in PEM format, as UTF-8 or with a byte order mark.`
+      : `${field} of ${owner} names a file that is not in PEM format.`
   )
 }
 
