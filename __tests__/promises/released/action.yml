@@ -1,0 +1,125 @@
+name: Rollout Wait
+description: Wait until a release really runs on your Kubernetes clusters, and report it on the pull request
+
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  installation:
+    description: >-
+      Name of the cluster, used in every report and to choose the kube context. A list waits on all at once.
+      Defaults to the context's name.
+  version:
+    description: >-
+      The version to wait for, as `1.2.3`, `v1.2.3`, `refs/tags/v1.2.3` or `<chart>-1.2.3`. Defaults to the tag of a
+      release or tag-push event, else to the release that follows the merged pull request.
+  charts:
+    description: >-
+      The charts of the release. A path or `oci://` URL counts by its last segment. Defaults to the chart of a
+      `<chart>-1.2.3` tag, else the checkout's charts, else the repository's name.
+  workloads:
+    description: >-
+      Workloads to wait for as well, each as `Kind/namespace/name`. Without `charts`, no chart or version is looked for.
+  revision:
+    description: Wait for this Git commit of the repository instead of a chart version.
+  kubeconfig:
+    description: >-
+      The kubeconfig as YAML, JSON, base64 of either, a path, or `in-cluster`. Defaults to `KUBECONFIG`, else
+      `~/.kube/config`.
+  context:
+    description: >-
+      The kube context. Defaults to the one named `<installation>`, `teleport.giantswarm.io-<installation>` or
+      `gs-<installation>`, else the only one in the `kubeconfig` input, else, with no `installation`, the current one.
+  oidc-audience:
+    description: >-
+      Authenticate with the job's OIDC token for this audience, so that the kubeconfig holds no secret. Needs
+      `id-token: write`.
+  namespaces:
+    description: Search only these namespaces, so that namespaced Roles are enough. Defaults to all.
+  remote-clusters:
+    description: Follow a deployment's kubeconfig Secret to judge its workloads on their own cluster.
+    default: 'false'
+  timeout:
+    description: How long to wait for the cluster. `0` means the default.
+    default: 30m
+  follow-timeout:
+    description: >-
+      How long to go on waiting while nothing follows the version, since a Git bump of a pin may be on its way. Capped
+      by `timeout`; `0` ends at once.
+    default: 5m
+  stable-for:
+    description: How long the rollout must stay healthy, with no container of the new pods restarting.
+    default: '0'
+  reconcile:
+    description: >-
+      Ask Flux or Argo CD to reconcile what is behind, once each, instead of waiting for its interval. This is the only
+      write to a cluster.
+    default: 'false'
+  fail-fast:
+    description: End at the first failed attempt though it will be retried, and on a new pod that keeps failing to start.
+    default: 'false'
+  strict:
+    description: End as `not_applicable`, instead of warning, on pinned, suspended, newer or unverified deployments.
+    default: 'false'
+  on-pause:
+    description: >-
+      What to do when only a person can move a rollout on: `wait`, `succeed` (verdict `paused`) or `fail` (verdict
+      `rollout_failed`).
+    default: wait
+  pod-log-lines:
+    description: How many of a failing container's last log lines to show, in the Actions log only.
+    default: '0'
+  chart-repository:
+    description: >-
+      First wait until the charts are published here: `oci://host/path` or a Helm repository's URL. Plain HTTP is for
+      loopback only.
+  registry-username:
+    description: The user name for a private `chart-repository`.
+  registry-password:
+    description: The password or token for a private `chart-repository`.
+  release-timeout:
+    description: How long to wait for the tag and the published charts, before `timeout` starts. `0` means the default.
+    default: 60m
+  github-token:
+    description: The token for the comment, the commit status and look-ups on GitHub.
+    default: ${{ github.token }}
+  comment:
+    description: 'Keep a comment on the pull request up to date. Needs `pull-requests: write`.'
+    default: 'true'
+  check:
+    description: 'Set the commit status `rollout/<installation>/<name>`. Needs `statuses: write`.'
+    default: 'true'
+  name:
+    description: >-
+      Tells this step's comment and status from another step's on the same installation. Defaults to the charts (else
+      the workloads, or `revision`), then any `namespaces`.
+  pull-request:
+    description: >-
+      The pull request to comment on and, with no version, whose release to wait for. Defaults to the event's, else the
+      one that merged the released commit.
+  environment:
+    description: 'Also record a GitHub Deployment in this environment. Needs `deployments: write`.'
+
+outputs:
+  verdict:
+    description: >-
+      `rolled_out` or `paused`, on which the step passes; else `rollout_failed`, `ci_failed`, `usage`, `auth_required`,
+      `remote_error`, `cancelled`, `timeout`, `no_release` or `not_applicable`. With several installations, the worst.
+  reason:
+    description: The reason for the verdict, in one sentence.
+  document:
+    description: The whole result as one line of JSON. With several installations, that of the worst.
+  document-path:
+    description: The path of a file that holds the document.
+  documents:
+    description: A JSON array with one document for each installation, in input order.
+  documents-path:
+    description: The path of a file that holds all the documents.
+  comment-url:
+    description: The address of the pull request comment, or empty when there is none.
+
+runs:
+  using: node24
+  main: dist/index.js
+  post: dist/index.js
