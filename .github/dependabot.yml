@@ -16,7 +16,7 @@ updates:
       minor:
         update-types: [minor, patch]
     ignore:
-      # TypeScript 7 crashes ncc, and typescript-eslint does not support it.
+      # typescript-eslint does not support TypeScript 7.
       - dependency-name: typescript
         update-types: [version-update:semver-major, version-update:semver-minor]
       # The tests and the command line run on Node 20, which their next major versions leave behind.
