@@ -16,6 +16,7 @@ export interface LoggedRequest {
   method: string
   /** With the query, without any base path. */
   path: string
+  /** Without `authorization`, the one place where the token belongs. */
   headers: Record<string, any>
   body: any
   at: number
@@ -96,13 +97,14 @@ export class FakeGitHub extends GitHubState {
       }, reject)
     })
 
-  protected async receive(method: string, path: string, headers: Record<string, any>, body: any): Promise<Answer> {
+  protected async receive(method: string, path: string, sent: Record<string, any>, body: any): Promise<Answer> {
+    const {authorization, ...headers} = sent
     const request: LoggedRequest = {method, path, headers, body, at: this.clock.now()}
     this.requests.push(request)
     const fault = this.takeFault(`${method} ${path}`)
     if (fault?.delayMs) await sleep(this.clock, fault.delayMs, this.stopped.signal)
     const replaced = fault?.hang || fault?.status
-    let answer = !replaced || fault.applied ? this.answer(request) : NOT_FOUND
+    let answer = !replaced || fault.applied ? this.answer(request, authorization) : NOT_FOUND
     if (fault?.hang) await new Promise(() => undefined)
     if (fault?.status) {
       const data = fault.message ? {message: fault.message} : '<!DOCTYPE html><html><body>Unicorn!</body></html>'
@@ -118,16 +120,15 @@ export class FakeGitHub extends GitHubState {
     return fault
   }
 
-  private answer(request: LoggedRequest): Answer {
-    const {headers} = request
+  private answer(request: LoggedRequest, authorization: string | undefined): Answer {
     // An anonymous caller may read, as in a public repository.
-    const anonymousRead = !headers.authorization && request.method === 'GET'
-    const token = String(headers.authorization).split(' ')[1]
+    const anonymousRead = !authorization && request.method === 'GET'
+    const token = String(authorization).split(' ')[1]
     if (!anonymousRead && token !== this.token) return refusal(401, 'Bad credentials')
     const answer = this.route(request)
     if (request.method !== 'GET' || answer.status !== 200) return answer
     const etag = `W/"${shaOf(JSON.stringify(answer.data))}"`
-    return headers['if-none-match'] === etag ? {status: 304} : {...answer, headers: {...answer.headers, etag}}
+    return request.headers['if-none-match'] === etag ? {status: 304} : {...answer, headers: {...answer.headers, etag}}
   }
 
   private route({method, path, body}: LoggedRequest): Answer {
