@@ -4,7 +4,6 @@ import {join} from 'node:path'
 import {remoteEndpoint, resolveEndpoints} from '../../src/kube/config/endpoints.js'
 import {inCluster} from '../../src/kube/config/sources.js'
 import {readCluster} from '../../src/kube/config/cluster.js'
-import {entriesOfContext} from '../../src/kube/config/entries.js'
 import {chooseSource} from '../../src/kube/auth/choose-source.js'
 import {resolveInstallations} from '../../src/kube/connect.js'
 import {ClusterTransport} from '../../src/kube/http/cluster-transport.js'
@@ -107,7 +106,7 @@ describe('credentials in the kubeconfig', () => {
     write('token', 'pod-token')
     write('ca.crt', authority.cert)
     const env = {KUBERNETES_SERVICE_HOST: '192.0.2.1', KUBERNETES_SERVICE_PORT: '443'}
-    const entries = entriesOfContext(inCluster(env, folder), 'in-cluster')
+    const entries = inCluster(env, folder).entriesOf('in-cluster')
     const cluster = readCluster(entries.cluster, env)
     expect(cluster).toMatchObject({server: 'https://192.0.2.1:443', caData: base64(authority.cert)})
     const credential = await chooseSource(entries, cluster, surroundingsWith()).obtain(never())

@@ -1,5 +1,5 @@
 // Today's bundle does in each situation what the released one did. Adding to it is fine.
-import {afterAll, expect, test} from '@jest/globals'
+import {afterAll, expect} from '@jest/globals'
 import {readFileSync, rmSync, writeFileSync} from 'node:fs'
 import {basename, dirname, join} from 'node:path'
 import {WANTED} from '../fixtures/common.js'

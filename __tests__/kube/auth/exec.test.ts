@@ -5,7 +5,6 @@ import {Credentials} from '../../../src/kube/auth/credentials.js'
 import {execSource} from '../../../src/kube/auth/exec.js'
 import {PLUGIN_TIMEOUT_MS} from '../../../src/kube/auth/run-plugin.js'
 import {readCluster} from '../../../src/kube/config/cluster.js'
-import {entriesOfContext} from '../../../src/kube/config/entries.js'
 import {readKubeconfig} from '../../../src/kube/config/read.js'
 import {until} from '../../lab/until.js'
 import {authority, execCredential, execUser, kubeconfigOf, scratch, surroundingsWith, thrownBy} from '../connecting.js'
@@ -16,8 +15,8 @@ function plugin(script: string, exec = {}, cluster = {}) {
   write('plugin', `#!/bin/sh\ncd "${folder}"\necho >> runs\n${script}\n`)
   const around = surroundingsWith({INPUT_KUBECONFIG: 'every cluster', FROM_JOB: 'job'})
   const text = kubeconfigOf({server: 'https://api.example.com', ...cluster}, execUser('./plugin', exec))
-  const entries = entriesOfContext(readKubeconfig(text, {subject: 'it', directory: folder}, around.secrets), 'lab')
-  const source = execSource(entries.user.exec, 'user "ci"', readCluster(entries.cluster, {}), around)
+  const entries = readKubeconfig(text, {subject: 'it', directory: folder}, around.secrets).entriesOf('lab')
+  const source = execSource(entries.user, readCluster(entries.cluster, {}), around)
   const credentials = new Credentials(source, around.clock)
   const read = name => (existsSync(join(folder, name)) ? readFileSync(join(folder, name), 'utf8') : '')
   return {...around, credentials, write, read, runs: () => read('runs').length}

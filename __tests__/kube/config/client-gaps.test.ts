@@ -27,7 +27,7 @@ function setEnv(values: Record<string, string>) {
   afterTest(() => (process.env = before))
 }
 
-describe('reading (read.ts, yaml.ts, document.ts): the client', () => {
+describe('reading (read.ts, yaml.ts, conform.ts): the client', () => {
   const text = kubeconfigOf(ADDRESS)
 
   test('quotes credentials in a syntax error', () => {

@@ -2,7 +2,7 @@ import {describe, expect, test} from '@jest/globals'
 import {delimiter, join} from 'node:path'
 import {dump} from 'js-yaml'
 import {chooseContexts} from '../../../src/kube/config/contexts.js'
-import {entriesOfContext} from '../../../src/kube/config/entries.js'
+import {LARGEST_KUBECONFIG_BYTES} from '../../../src/kube/config/files.js'
 import {loadKubeconfig} from '../../../src/kube/config/sources.js'
 import {Secrets} from '../../../src/model/secrets.js'
 import {access, base64, scratch, thrownBy} from '../connecting.js'
@@ -19,7 +19,7 @@ function having(names: string[], {current = '', cluster = '', host = ''} = {}) {
 function choose(kubeconfig, rest = {}, env = {}) {
   const config = loadKubeconfig(kubeconfig, env, new Secrets())
   return chooseContexts(config, access(kubeconfig, rest)).map(
-    ({name, context}) => `${name}: ${context} at ${entriesOfContext(config, context).cluster.server}`
+    ({name, context}) => `${name}: ${context} at ${config.entriesOf(context).cluster.server}`
   )
 }
 
@@ -88,7 +88,7 @@ describe('the context', () => {
       'one that a pasted kubeconfig sends to its own server',
       `${having(['a'], {cluster: 'kubernetes'})}---\n${having(['prod'], {cluster: 'kubernetes'})}`,
       prod,
-      /"prod" would reach the wrong server/
+      /"prod" .* would reach an earlier file's server/
     ],
     [
       'the only one but for an unfinished one',
@@ -132,6 +132,13 @@ describe('the source', () => {
     expect(message).toMatch(/is not YAML, JSON or base64 of either, nor the path/)
     expect(message).not.toContain('c2VjcmV0')
     expect(secrets.redact('eyJhbGciOi.c2VjcmV0/x')).toBe('***')
+  })
+
+  test('that is too large a file is refused, and the largest is read', () => {
+    const {write} = scratch()
+    const largest = `${having(['a'])}#`.padEnd(LARGEST_KUBECONFIG_BYTES, 'x')
+    expect(choose(write('largest', largest))).toEqual(['a: a at a'])
+    expect(refusal(write('larger', `${largest}x`))).toMatch(/larger than the limit/)
   })
 
   test('that is a directory is named', () => expect(refusal(scratch().folder)).toMatch(/it is a directory/))
@@ -187,9 +194,9 @@ describe('several files', () => {
 
   test('that call different clusters by one name do not send a context to the wrong one', () => {
     const paths = joined(having(['staging'], {cluster: 'kubernetes'}), having(['prod'], {cluster: 'kubernetes'}))
-    expect(refusal(paths, prod)).toMatch(/"prod" would reach the wrong server/)
+    expect(refusal(paths, prod)).toMatch(/"prod" .* would reach an earlier file's server/)
     const pasted = [having(['a'], {cluster: 'kubernetes'}), having(['prod'], {cluster: 'kubernetes'})].join('---\n')
-    expect(refusal(joined(pasted), prod)).toMatch(/"prod" would reach the wrong server/)
+    expect(refusal(joined(pasted), prod)).toMatch(/"prod" .* would reach an earlier file's server/)
     const override = 'clusters: [{name: prod, cluster: {server: tunnel}}]'
     expect(choose(joined(override, having(['prod'])), prod)).toEqual(['prod: prod at tunnel'])
   })

@@ -1,7 +1,6 @@
 import {describe, expect, test} from '@jest/globals'
 import fc from 'fast-check'
 import {dump} from 'js-yaml'
-import {entriesOfContext} from '../../../src/kube/config/entries.js'
 import {LARGEST_KUBECONFIG_BYTES} from '../../../src/kube/config/files.js'
 import {readKubeconfig} from '../../../src/kube/config/read.js'
 import {textOf} from '../../../src/model/decode.js'
@@ -14,7 +13,7 @@ const read = (text, secrets = new Secrets()) => readKubeconfig(text, {subject: '
 
 function meaningOf(text) {
   const config = read(text)
-  const {context, cluster, user} = entriesOfContext(config, config.currentContext)
+  const {context, cluster, user} = config.entriesOf(config.currentContext)
   return {name: context, server: cluster.server, token: user?.token}
 }
 
@@ -177,6 +176,8 @@ describe('damage', () => {
     ['a repeated key in JSON', '{"users": [], "users": []}', /repeats the key "users"/],
     ['a repeated token in the place of a key', 'a: {hunter2, hunter2}', /repeats a key \(/],
     ['another manifest', 'apiVersion: v1\nkind: Secret', /some other manifest/],
+    ['a mapping that is a list', 'users: [{name: a, user: [{token: a}]}]', /user of entry 1 .* must be a mapping/],
+    ['a switch that is neither', 'clusters: [{cluster: {disable-compression: maybe}}]', /must be true or false/],
     ['a list that is none', 'clusters: lab', /clusters of the input must be a list/],
     ['a name that YAML reads as a number', 'contexts: [{name: 1.10}]', /name of entry 1 in contexts.*in quotes/],
     ['a repeated name', 'users: [{name: a}, {name: a}]', /two users named "a"/],

@@ -1,12 +1,13 @@
-import {basename} from 'node:path'
+import {basename, resolve} from 'node:path'
 import {isRecord} from '../../model/json.js'
 import type {Clock} from '../../model/clock.js'
 import {messageOf} from '../../model/errors.js'
 import type {Secrets} from '../../model/secrets.js'
 import {ClusterError} from '../cluster.js'
 import type {ClusterSettings} from '../config/cluster.js'
-import type {Exec} from '../config/document.js'
+import {conform} from '../config/conform.js'
 import {KubeconfigError} from '../config/error.js'
+import type {User} from '../config/kubeconfig.js'
 import type {Surroundings} from '../config/surroundings.js'
 import type {Environment} from '../../net/proxy-rules.js'
 import {isSendable, keyPairExpiry, lifetime, type Credential, type CredentialSource} from './credential.js'
@@ -14,16 +15,21 @@ import {maskPrivateKey, maskValue} from './mask.js'
 import {runPlugin, type Plugin} from './run-plugin.js'
 
 const API_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1']
+const COMMAND = {command: '', args: [''], env: [{name: '', value: ''}]}
+const EXEC = {...COMMAND, apiVersion: '', interactiveMode: '', provideClusterInfo: false}
 
 /** Credentials from the user's exec plugin. Throws at once if the kubeconfig describes it wrongly. */
 export function execSource(
-  exec: Exec,
-  owner: string,
+  user: User,
   cluster: ClusterSettings,
   {env, clock, secrets}: Surroundings
 ): CredentialSource {
-  const plugin = pluginOf(exec, owner, cluster, env)
-  const name = `the exec plugin ${basename(plugin.command)} of ${owner}`
+  const where = `exec of user "${user.name}"`
+  const exec = conform(user.exec, EXEC, where)
+  // A bare name is looked for on the PATH.
+  if (basename(exec.command) !== exec.command) exec.command = resolve(user.directory, exec.command)
+  const plugin = pluginOf(exec, where, cluster, env)
+  const name = `the exec plugin ${basename(plugin.command)} of user "${user.name}"`
   return {
     description: `the credentials from ${name}`,
     advice: 'Check that an earlier step logs in, as someone whom this cluster knows.',
@@ -37,10 +43,9 @@ export function execSource(
   }
 }
 
-function pluginOf(exec: Exec, owner: string, cluster: ClusterSettings, env: Environment): Plugin {
+function pluginOf(exec: typeof EXEC, where: string, cluster: ClusterSettings, env: Environment): Plugin {
   const {command, args, apiVersion} = exec
-  const fault = (field: keyof Exec, problem: string): Error =>
-    new KubeconfigError(`${field} of exec of ${owner} ${problem}`)
+  const fault = (field: string, problem: string): Error => new KubeconfigError(`${field} of ${where} ${problem}`)
   if (!command) throw fault('command', 'is missing.')
   if (!API_VERSIONS.includes(apiVersion)) throw fault('apiVersion', `must be ${API_VERSIONS.join(' or ')}.`)
   if (exec.interactiveMode === 'Always') {

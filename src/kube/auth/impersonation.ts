@@ -1,3 +1,5 @@
+import {asRecord} from '../../model/json.js'
+import {conform} from '../config/conform.js'
 import {KubeconfigError} from '../config/error.js'
 import type {User} from '../config/kubeconfig.js'
 
@@ -8,7 +10,9 @@ export function impersonationHeaders(user: User): Record<string, string[]> {
     ['impersonate-uid', 'as-uid', [user.impersonateUid].filter(Boolean)],
     ['impersonate-group', 'as-groups', user.impersonateGroups]
   ]
-  for (const [key, values] of Object.entries(user.impersonateExtra)) {
+  const lists = Object.fromEntries(Object.keys(asRecord(user.impersonateExtra)).map(key => [key, ['']]))
+  const extra = conform(user.impersonateExtra, lists, `as-user-extra of user "${user.name}"`)
+  for (const [key, values] of Object.entries(extra)) {
     wanted.push([`impersonate-extra-${escape(key)}`, 'as-user-extra', values])
   }
   const headers: Record<string, string[]> = {}

@@ -1,8 +1,10 @@
+import {resolve} from 'node:path'
 import type {Clock} from '../../model/clock.js'
 import {messageOf} from '../../model/errors.js'
 import type {Secrets} from '../../model/secrets.js'
 import {basicAuth} from '../../net/basic-auth.js'
 import {ClusterError} from '../cluster.js'
+import {conform} from '../config/conform.js'
 import {KubeconfigError} from '../config/error.js'
 import {readFile, readPem} from '../config/files.js'
 import type {User} from '../config/kubeconfig.js'
@@ -64,9 +66,10 @@ function readToken(user: User, secrets: Secrets): string {
 // As in kubectl, the file wins over `token`, which stands in while the file cannot be read.
 function tokenInFile(user: User): string {
   if (!user.tokenFile) return ''
+  const where = `tokenFile of user "${user.name}"`
   try {
-    const token = readFile(user.tokenFile, `the file named by tokenFile of user "${user.name}"`).trim()
-    if (!token) throw new KubeconfigError(`tokenFile of user "${user.name}" names an empty file.`)
+    const token = readFile(resolve(user.directory, user.tokenFile), `the file named by ${where}`).trim()
+    if (!token) throw new KubeconfigError(`${where} names an empty file.`)
     return token
   } catch (error) {
     if (user.token) return ''
@@ -77,10 +80,11 @@ function tokenInFile(user: User): string {
 // Its refresh token stays unused: issuers replace one on use, and we could not write the new one back to the secret.
 function providerToken({name, authProvider}: User): string {
   if (!authProvider) return ''
-  if (authProvider.name === 'oidc' && authProvider.config['id-token']) return authProvider.config['id-token']
+  const where = `auth-provider of user "${name}"`
+  const provider = conform(authProvider, {name: '', config: {'id-token': ''}}, where)
+  if (provider.name === 'oidc' && provider.config['id-token']) return provider.config['id-token']
   throw new KubeconfigError(
-    `auth-provider of user "${name}" is not "oidc" with an id-token. ` +
-      'Use an exec plugin, such as gke-gcloud-auth-plugin or kubelogin.'
+    `${where} is not "oidc" with an id-token. Use an exec plugin, such as gke-gcloud-auth-plugin or kubelogin.`
   )
 }
 

@@ -2,7 +2,7 @@ import {InputError} from '../../model/errors.js'
 import type {Access} from '../../model/request.js'
 import {listSome} from '../../model/words.js'
 import {KubeconfigError} from './error.js'
-import {contextNames, type Kubeconfig} from './kubeconfig.js'
+import type {Kubeconfig} from './kubeconfig.js'
 
 // As Teleport and kubectl-gs name an installation's context.
 const CONTEXT_PREFIXES = ['', 'teleport.giantswarm.io-', 'gs-']
@@ -15,7 +15,7 @@ export interface Choice {
 
 /** A context for each installation. In doubt it throws: waiting on the wrong cluster would be a false green. */
 export function chooseContexts(config: Kubeconfig, access: Access): Choice[] {
-  if (contextNames(config).length === 0) {
+  if (config.contextNames().length === 0) {
     throw new KubeconfigError('it has no contexts. Pass the output of `kubectl config view --minify --flatten`.')
   }
   const [installation = '', ...others] = access.installations
@@ -37,7 +37,7 @@ export function chooseContexts(config: Kubeconfig, access: Access): Choice[] {
 }
 
 function chooseOne(config: Kubeconfig, installation: string, access: Access): string {
-  const names = contextNames(config)
+  const names = config.contextNames()
   if (access.context) {
     if (names.includes(access.context)) return access.context
     throw new InputError('context', `the kubeconfig has no context "${access.context}". ${describeContexts(config)}`)
@@ -64,7 +64,7 @@ function chooseOne(config: Kubeconfig, installation: string, access: Access): st
 }
 
 function namedAfter(config: Kubeconfig, installation: string): string | undefined {
-  const names = contextNames(config)
+  const names = config.contextNames()
   return CONTEXT_PREFIXES.map(prefix => prefix + installation).find(name => names.includes(name))
 }
 
@@ -78,5 +78,5 @@ function noContextFor(config: Kubeconfig, installation: string, advice: string):
 
 function describeContexts(config: Kubeconfig): string {
   const notes = config.omissions.map(omission => ` Note that ${omission}.`).join('')
-  return `Its contexts: ${listSome(contextNames(config), MOST_CONTEXTS_LISTED)}.${notes}`
+  return `Its contexts: ${listSome(config.contextNames(), MOST_CONTEXTS_LISTED)}.${notes}`
 }

@@ -1,4 +1,5 @@
 import {InputError} from '../../model/errors.js'
+import {asRecord} from '../../model/json.js'
 import type {Access} from '../../model/request.js'
 import {chooseSource, hasCredentials} from '../auth/choose-source.js'
 import {Credentials} from '../auth/credentials.js'
@@ -10,8 +11,8 @@ import type {Endpoint} from '../http/cluster-transport.js'
 import {PROXY_VARIABLES} from '../../net/proxy-rules.js'
 import {isPlainHttp, readCluster, type ClusterSettings} from './cluster.js'
 import {chooseContexts, type Choice} from './contexts.js'
-import {entriesOfContext, type ContextEntries} from './entries.js'
 import {KubeconfigError} from './error.js'
+import type {ContextEntries} from './kubeconfig.js'
 import {loadKubeconfig} from './sources.js'
 import type {Surroundings} from './surroundings.js'
 import {tlsOptionsFor} from './tls-options.js'
@@ -28,7 +29,7 @@ export function resolveEndpoints(access: Access, surroundings: Surroundings): (C
   const warnings = new Set(config.omissions)
 
   const resolved = choices.map(choice => {
-    const entries = entriesOfContext(config, choice.context)
+    const entries = config.entriesOf(choice.context)
     const cluster = readCluster(entries.cluster, env)
     const plainHttp = isPlainHttp(cluster) && `the server of context "${choice.context}" is plain HTTP`
     if (oidc && plainHttp) throw new InputError('oidc-audience', `${plainHttp}. The token is sent over HTTPS only.`)
@@ -63,7 +64,7 @@ function sharedCredentials(
   const known = new Map<string, Credentials>()
   return (entries, cluster) => {
     const exec = entries.user?.exec
-    const shareable = exec && !exec.provideClusterInfo && !isPlainHttp(cluster)
+    const shareable = exec && !asRecord(exec).provideClusterInfo && !isPlainHttp(cluster)
     const key = shareable ? `user ${entries.userName}` : `context ${entries.context}`
     const credentials =
       known.get(key) ?? new Credentials(chooseSource(entries, cluster, surroundings), surroundings.clock)

@@ -7,7 +7,6 @@ import {KubeconfigError} from './error.js'
 export const LARGEST_KUBECONFIG_BYTES = 2 * 1024 * 1024
 export const TOO_LARGE = `is larger than the limit of ${LARGEST_KUBECONFIG_BYTES / 1024 / 1024} MiB`
 
-const CHUNK_BYTES = 64 * 1024
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file',
   EACCES: 'permission is denied',
@@ -44,15 +43,10 @@ export function readPem(field: string, owner: string, data = '', file = ''): str
 function readPastLimit(path: string): Buffer {
   const file = openSync(path, 'r')
   try {
-    const chunks: Buffer[] = []
-    for (let size = 0; size <= LARGEST_KUBECONFIG_BYTES;) {
-      const chunk = Buffer.allocUnsafe(CHUNK_BYTES)
-      const read = readSync(file, chunk)
-      if (read === 0) break
-      chunks.push(chunk.subarray(0, read))
-      size += read
-    }
-    return Buffer.concat(chunks)
+    const content = Buffer.allocUnsafe(LARGEST_KUBECONFIG_BYTES + 1)
+    let size = 0
+    for (let read = -1; read !== 0 && size < content.length; size += read) read = readSync(file, content.subarray(size))
+    return content.subarray(0, size)
   } finally {
     closeSync(file)
   }

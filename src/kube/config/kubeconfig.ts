@@ -1,13 +1,26 @@
 // The client's model of a kubeconfig, with what it drops. __tests__/kube/config/client-gaps.test.ts shows each gap.
-import {basename, resolve} from 'node:path'
 import {KubeConfig, type Cluster as ClientCluster, type User as ClientUser} from '@kubernetes/client-node'
 import {newClusters, newContexts, newUsers} from '@kubernetes/client-node/dist/config_types.js'
-import {checkDocument, type AuthProvider, type Exec} from './document.js'
+import {conform} from './conform.js'
 import {KubeconfigError} from './error.js'
 
 const EXEC_EXTENSION = 'client.authentication.k8s.io/exec'
 // kubectl minds an unfinished entry only when it is used, so one keeps its name and fails then.
 const UNFINISHED = {onInvalidEntry: 'filter'} as const
+
+// The client takes any value for any field, and would read the file of a `token-file` as it loads: it gets only these.
+const PEM = {'client-certificate': '', 'client-certificate-data': '', 'client-key': '', 'client-key-data': ''}
+const LOGIN = {token: '', tokenFile: '', username: '', password: '', exec: undefined, 'auth-provider': undefined}
+const IMPERSONATION = {as: '', 'as-uid': '', 'as-groups': [''], 'as-user-extra': undefined}
+const TRUST = {'certificate-authority': '', 'certificate-authority-data': '', 'insecure-skip-tls-verify': false}
+const ROUTE = {server: '', 'tls-server-name': '', 'proxy-url': '', 'disable-compression': false}
+const DOCUMENT = {
+  kind: '',
+  'current-context': '',
+  clusters: [{name: '', cluster: {...ROUTE, ...TRUST, extensions: [{name: '', extension: undefined}]}}],
+  users: [{name: '', user: {...LOGIN, ...PEM, ...IMPERSONATION}}],
+  contexts: [{name: '', context: {cluster: '', user: ''}}]
+}
 
 export interface Cluster extends ClientCluster {
   disableCompression: boolean
@@ -16,12 +29,23 @@ export interface Cluster extends ClientCluster {
 }
 
 export interface User extends ClientUser {
-  exec?: Exec
-  authProvider?: AuthProvider
+  exec?: unknown
+  authProvider?: unknown
+  /** A relative `tokenFile` or plugin starts here. */
+  directory: string
   tokenFile: string
   impersonateUid: string
   impersonateGroups: string[]
-  impersonateExtra: Record<string, string[]>
+  impersonateExtra: unknown
+}
+
+/** What a context points to. */
+export interface ContextEntries {
+  context: string
+  cluster: Cluster
+  /** Empty when the context names no user. */
+  userName: string
+  user: User | null
 }
 
 export class Kubeconfig extends KubeConfig {
@@ -36,6 +60,23 @@ export class Kubeconfig extends KubeConfig {
   readonly misdirected = new Set<string>()
   /** Whether the current context is that of one of several pasted kubeconfigs, which disagree on it. */
   currentIsDisputed = false
+
+  contextNames(): string[] {
+    return [...new Set(this.getContexts().map(({name}) => name))]
+  }
+
+  entriesOf(name: string): ContextEntries {
+    const context = this.getContextObject(name)
+    if (!context) throw new KubeconfigError(`it has no context "${name}".`)
+    const cluster = this.getCluster(context.cluster)
+    const uses = `context "${name}" uses cluster "${context.cluster}"`
+    if (!cluster) throw new KubeconfigError(`${uses}, which is not in clusters.`)
+    if (this.misdirected.has(name)) {
+      throw new KubeconfigError(`${uses}, and would reach an earlier file's server of that name. Rename one of them.`)
+    }
+    const userName = context.user || ''
+    return {context: name, cluster, userName, user: this.getUser(userName)}
+  }
 }
 
 export interface Origin {
@@ -47,7 +88,7 @@ export interface Origin {
 
 /** From one parsed YAML document. No file is read. */
 export function kubeconfigOf(parsed: unknown, {subject, directory}: Origin): Kubeconfig {
-  const {kind, clusters, users, contexts, 'current-context': currentContext} = checkDocument(parsed, subject)
+  const {kind, clusters, users, contexts, 'current-context': currentContext} = conform(parsed, DOCUMENT, subject)
   if (kind && kind !== 'Config') {
     throw new KubeconfigError(`${subject} is some other manifest: a kubeconfig has "kind: Config".`)
   }
@@ -70,21 +111,12 @@ export function kubeconfigOf(parsed: unknown, {subject, directory}: Origin): Kub
   }))
   config.users = users.map(({name, user}) => ({
     ...(newUsers([{name, user}], UNFINISHED)[0] ?? {name}),
-    exec: user.exec && {...user.exec, command: commandIn(directory, user.exec.command)},
-    tokenFile: user.tokenFile && resolve(directory, user.tokenFile),
+    directory,
+    tokenFile: user.tokenFile,
     impersonateUid: user['as-uid'],
     impersonateGroups: user['as-groups'],
     impersonateExtra: user['as-user-extra']
   }))
   config.makePathsAbsolute(directory)
   return config
-}
-
-// A bare name is looked for on the PATH.
-function commandIn(directory: string, command: string): string {
-  return basename(command) === command ? command : resolve(directory, command)
-}
-
-export function contextNames(config: Kubeconfig): string[] {
-  return [...new Set(config.getContexts().map(({name}) => name))]
 }

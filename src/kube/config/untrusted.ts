@@ -1,8 +1,7 @@
 import type {Secrets} from '../../model/secrets.js'
 import {serverOf} from './cluster.js'
-import {entriesOfContext, type ContextEntries} from './entries.js'
 import {KubeconfigError} from './error.js'
-import {contextNames, type Kubeconfig} from './kubeconfig.js'
+import type {ContextEntries, Kubeconfig} from './kubeconfig.js'
 import {readKubeconfig} from './read.js'
 
 const RUNS_A_PROGRAM = 'would run an exec plugin or auth provider on the runner'
@@ -14,7 +13,7 @@ const READS_A_FILE = 'would read a local file of the runner'
  */
 export function readUntrusted(text: string, context: string, secrets: Secrets): ContextEntries {
   const config = readKubeconfig(text, {subject: 'it', directory: ''}, secrets)
-  const entries = entriesOfContext(config, chooseContext(config, context))
+  const entries = config.entriesOf(chooseContext(config, context))
   const {cluster, user, userName} = entries
   const ofUser = `of user "${userName}"`
   refuse(user?.exec, `exec ${ofUser} ${RUNS_A_PROGRAM}`)
@@ -33,7 +32,7 @@ export function readUntrusted(text: string, context: string, secrets: Secrets): 
 }
 
 function chooseContext(config: Kubeconfig, wanted: string): string {
-  const [only, ...more] = contextNames(config)
+  const [only, ...more] = config.contextNames()
   if (only === undefined) throw new KubeconfigError('it has no contexts.')
   if (more.length === 0) return only
   const context = wanted || (config.currentIsDisputed ? '' : config.getCurrentContext())
