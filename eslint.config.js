@@ -8,6 +8,7 @@ const MAY_IMPORT = {
   model: [],
   versions: [],
   judge: ['model', 'versions'],
+  kinds: ['model', 'versions', 'judge'],
   net: ['model'],
   kube: ['model', 'net'],
   wait: ['model', 'judge', 'net', 'kube'],
@@ -15,12 +16,17 @@ const MAY_IMPORT = {
   release: ['model', 'versions', 'net', 'github'],
   report: ['model'],
   inputs: ['model', 'versions'],
-  engine: ['model', 'versions', 'inputs', 'judge', 'kube', 'wait', 'github', 'release']
+  engine: ['model', 'versions', 'inputs', 'judge', 'kinds', 'kube', 'wait', 'github', 'release']
+}
+const INNER_ARROWS = {
+  kinds: {regex: '/judge/(?!api/index)', message: 'A kind may use only judge/api/index.'},
+  'judge/api': {regex: '^\\.\\./(diagnosis|evaluate)/', message: 'judge/api knows nothing else of the judge.'},
+  'judge/diagnosis': {regex: '^\\.\\./evaluate/', message: 'Diagnosis explains; it does not evaluate.'}
 }
 const FOLDERS = [...Object.keys(MAY_IMPORT), 'action', 'cli']
-const PURE = ['judge', 'report', 'versions']
+const PURE = ['judge', 'kinds', 'report', 'versions']
 
-const oneWayImports = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
+const oneWayImports = Object.entries(MAY_IMPORT).flatMap(([folder, allowed]) => {
   const others = FOLDERS.filter(other => other !== folder && !allowed.includes(other))
   const patterns = [
     {regex: `^(\\.\\./)+(${others.join('|')})/`, message: `src/${folder} may import only: ${allowed.join(', ')}.`}
@@ -28,7 +34,12 @@ const oneWayImports = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   if (PURE.includes(folder)) {
     patterns.push({regex: '^(node:(?!crypto$)|@actions/)', message: `src/${folder} is pure: no I/O.`})
   }
-  return {files: [`src/${folder}/**`], rules: {'no-restricted-imports': ['error', {patterns}]}}
+  const forbid = (files, ...more) => ({
+    files: [`src/${files}/**`],
+    rules: {'no-restricted-imports': ['error', {patterns: [...patterns, ...more]}]}
+  })
+  const inner = Object.entries(INNER_ARROWS).filter(([files]) => files.split('/')[0] === folder)
+  return [forbid(folder), ...inner.map(([files, pattern]) => forbid(files, pattern))]
 })
 
 export default defineConfig(

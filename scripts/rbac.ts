@@ -1,9 +1,8 @@
-// Writes rbac/*.yaml from the tables of kinds. With --check it only says whether they are current.
+// Writes rbac/*.yaml from the registry of kinds. With --check it only says whether they are current.
 import {existsSync, readFileSync, writeFileSync} from 'node:fs'
 import {fileURLToPath} from 'node:url'
-import {DEPLOYER_KINDS} from '../src/judge/deployers/table.js'
 import {DIAGNOSIS_READS} from '../src/judge/diagnosis/workload.js'
-import {ALL_KINDS} from '../src/judge/kinds.js'
+import {KINDS} from '../src/kinds/index.js'
 import type {Resource} from '../src/model/kubernetes.js'
 
 interface Role {
@@ -18,7 +17,7 @@ interface Role {
 // A single object is read as a list of that name too, so `get` is never needed.
 const READING = {
   name: 'rollout-wait',
-  resources: [...ALL_KINDS.flatMap(kind => [kind.resource, ...(kind.alsoReads ?? [])]), ...DIAGNOSIS_READS],
+  resources: [...KINDS.all.flatMap(kind => [kind.resource, ...(kind.alsoReads ?? [])]), ...DIAGNOSIS_READS],
   verbs: ['list', 'watch']
 }
 
@@ -31,7 +30,7 @@ const ROLES: Role[] = [
     name: 'rollout-wait-reconcile',
     purpose:
       'For `reconcile`. RBAC cannot limit a patch to an annotation: whoever has this can change what is deployed.',
-    resources: DEPLOYER_KINDS.flatMap(({annotates}) => annotates),
+    resources: KINDS.deployers.flatMap(({annotates = []}) => annotates),
     verbs: ['patch']
   },
   {
@@ -70,7 +69,7 @@ for (const role of ROLES) {
   if (!process.argv.includes('--check')) {
     writeFileSync(path, render(role))
   } else if (!existsSync(path) || readFileSync(path, 'utf8') !== render(role)) {
-    console.error(`${name} differs from the tables of kinds. Run: npm run rbac`)
+    console.error(`${name} differs from the registry of kinds. Run: npm run rbac`)
     process.exitCode = 1
   }
 }

@@ -2,8 +2,9 @@ import {createGitHub} from '../../src/github/api.js'
 import {createPublisher} from '../../src/github/publisher.js'
 import {settlePending} from '../../src/github/publishing/post-step.js'
 import type {Renderers} from '../../src/github/publishing/scene.js'
-import type {Goal, Reporting, Request} from '../../src/model/request.js'
+import type {Reporting, Request} from '../../src/model/request.js'
 import type {WorkflowRun} from '../../src/model/workflow-run.js'
+import {goal, type Asked} from '../judge/fake-view.js'
 import {FakeGitHub, shaOf} from '../lab/github.js'
 import {VirtualClock} from '../lab/virtual-clock.js'
 
@@ -26,11 +27,11 @@ export function workflowRun(fields: Partial<WorkflowRun> = {}): WorkflowRun {
   }
 }
 
-export function request(reporting: Partial<Reporting> = {}, goal: Partial<Goal> = {}, installations: string[] = []) {
+export function request(reporting: Partial<Reporting> = {}, asked: Asked = {}, installations: string[] = []) {
   return {
-    goal: {version: '', charts: ['shop'], revision: '', ...goal},
+    goal: goal({version: '', ...asked}),
     access: {installations, context: ''},
-    release: {tag: ''},
+    release: {tag: '', version: asked.version ?? ''},
     reporting: {comment: true, check: true, name: 'shop', pullRequest: undefined, environment: '', ...reporting}
   } as Request
 }
@@ -42,7 +43,7 @@ export const RENDER: Renderers = {
 
 export interface StepOptions {
   reporting?: Partial<Reporting>
-  goal?: Partial<Goal>
+  goal?: Asked
   installations?: string[]
   run?: Partial<WorkflowRun>
   render?: Partial<Renderers>

@@ -2,7 +2,7 @@ import {mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync} from 'node:f
 import {tmpdir} from 'node:os'
 import {dirname, join} from 'node:path'
 import {chartsIn} from '../../src/inputs/checkout.js'
-import {parse} from './given.js'
+import {awaited, parse} from './given.js'
 
 let workspace: string
 beforeEach(() => void (workspace = mkdtempSync(join(tmpdir(), 'checkout-'))))
@@ -29,7 +29,7 @@ test('finds released charts only', () => {
     '1/2/3/4/5/6/7': 'name: deep'
   })
   symlinkSync(workspace, join(workspace, 'loop'))
-  expect(parse({}, {workspace}).goal).toMatchObject({charts: ['api', 'web'], chartsNamed: false})
+  expect(awaited(parse({}, {workspace}))).toMatchObject({charts: ['api', 'web'], chartsNamed: false})
 })
 
 test.each([
@@ -70,11 +70,11 @@ test('a chart at the top is the only one', () => {
 
 test("the tag's chart comes before the checkout's", () => {
   charts({a: 'name: a', b: 'name: b'})
-  expect(parse({version: 'b-1.0.0'}, {workspace}).goal.charts).toEqual(['b'])
+  expect(awaited(parse({version: 'b-1.0.0'}, {workspace})).charts).toEqual(['b'])
 })
 
 test("without a checkout it is the repository's name", () => {
-  expect(parse({}, {workspace: join(workspace, 'absent')}).goal.charts).toEqual(['shop'])
+  expect(awaited(parse({}, {workspace: join(workspace, 'absent')})).charts).toEqual(['shop'])
 })
 
 test('a checkout too large to search gives no partial answer', () => {

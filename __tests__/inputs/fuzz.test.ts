@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import {INPUTS} from '../../src/inputs/catalogue.js'
 import {formatDuration} from '../../src/model/words.js'
-import {parse, refusal, salvage} from './given.js'
+import {awaited, parse, refusal, salvage} from './given.js'
 
 const seeded = {seed: 20_260_101, numRuns: 300}
 
@@ -24,11 +24,13 @@ test('any text is accepted, or refused in one printable line that names an input
 test('salvage never throws, and what it keeps is safe in a URL', () => {
   fc.assert(
     fc.property(noisyInputs, inputs => {
-      const {goal, reporting} = salvage(inputs)
-      const names = [...goal.charts, ...goal.namespaces, ...goal.workloads.flatMap(it => [it.namespace, it.name])]
+      const request = salvage(inputs)
+      const {goal, reporting} = request
+      const {charts, workloads} = awaited(request)
+      const names = [...charts, ...goal.selection.namespaces, ...workloads.flatMap(it => [it.namespace, it.name])]
       expect(names.filter(name => encodeURIComponent(name) !== name || name.startsWith('.'))).toEqual([])
       expect(reporting.name).not.toBe('')
-      expect(goal.timeoutMs).toBeGreaterThan(0)
+      expect(goal.policy.timeoutMs).toBeGreaterThan(0)
     }),
     seeded
   )
@@ -42,7 +44,7 @@ test('a list reads the same however it is written', () => {
   fc.assert(
     fc.property(names, separator, quote, ends, (list, between, mark, [before, after]) => {
       const text = before + [...list, list[0]].map(name => mark + name + mark).join(between) + after
-      expect(parse({namespaces: text}).goal.namespaces).toEqual(list)
+      expect(parse({namespaces: text}).goal.selection.namespaces).toEqual(list)
     }),
     seeded
   )
@@ -51,7 +53,7 @@ test('a list reads the same however it is written', () => {
 test('a duration that we print reads back the same', () => {
   fc.assert(
     fc.property(fc.integer({min: 1, max: 432_000}), seconds => {
-      expect(parse({timeout: formatDuration(seconds * 1000)}).goal.timeoutMs).toBe(seconds * 1000)
+      expect(parse({timeout: formatDuration(seconds * 1000)}).goal.policy.timeoutMs).toBe(seconds * 1000)
     }),
     seeded
   )
@@ -61,7 +63,11 @@ test('a version reads the same under every prefix', () => {
   const version = fc.stringMatching(/^\d{1,3}\.\d{1,3}\.\d{1,3}(-[a-z]{1,4}\.\d)?(\+[a-z0-9]{1,6})?$/)
   const prefix = fc.constantFrom('', 'v', 'refs/tags/v', 'my-app-', 'refs/tags/s3-proxy-v', 'charts/web/v')
   fc.assert(
-    fc.property(version, prefix, (bare, start) => void expect(parse({version: start + bare}).goal.version).toBe(bare)),
+    fc.property(
+      version,
+      prefix,
+      (bare, start) => void expect(awaited(parse({version: start + bare})).version).toBe(bare)
+    ),
     seeded
   )
 })

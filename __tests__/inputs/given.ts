@@ -1,7 +1,9 @@
 import type {InputName} from '../../src/inputs/catalogue.js'
 import {parseRequest, salvageRequest} from '../../src/inputs/request.js'
-import type {InputSurroundings} from '../../src/inputs/subject.js'
+import type {InputSurroundings} from '../../src/inputs/targets.js'
 import {InputError} from '../../src/model/errors.js'
+import {chartsAmong, revisionAmong} from '../../src/model/goal.js'
+import type {Request} from '../../src/model/request.js'
 import type {WorkflowRun} from '../../src/model/workflow-run.js'
 
 export type Inputs = Partial<Record<InputName, string>>
@@ -27,8 +29,8 @@ function surroundings({workspace = '', ...run}: Around): InputSurroundings {
     run: workflowRun(run),
     workspace,
     workloadKinds: [
-      {kind: 'Deployment', plural: 'deployments', group: 'apps', shortNames: ['deploy']},
-      {kind: 'Rollout', plural: 'rollouts', group: 'argoproj.io', shortNames: ['ro']}
+      {resource: {kind: 'Deployment', plural: 'deployments', group: 'apps'}, shortNames: ['deploy']},
+      {resource: {kind: 'Rollout', plural: 'rollouts', group: 'argoproj.io'}, shortNames: ['ro']}
     ]
   }
 }
@@ -47,5 +49,18 @@ export function refusal(inputs: Inputs, around: Around = {}): string {
   } catch (error) {
     if (error instanceof InputError) return error.message
     throw error
+  }
+}
+
+/** What a request awaits, as flat as the inputs are. */
+export function awaited({goal: {targets, policy}, release: {version}}: Request) {
+  const charts = chartsAmong(targets)
+  return {
+    ...policy,
+    version,
+    charts: charts.map(({name}) => name),
+    chartsNamed: charts.some(({named}) => named),
+    revision: revisionAmong(targets)?.commit ?? '',
+    workloads: targets.flatMap(target => (target.type === 'object' ? [target.ref] : []))
   }
 }

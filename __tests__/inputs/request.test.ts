@@ -1,28 +1,34 @@
 import {INPUTS} from '../../src/inputs/catalogue.js'
-import {parse, refusal, salvage} from './given.js'
+import {awaited, parse, refusal, salvage} from './given.js'
 
 test('a plain step', () => {
   expect(parse({installation: 'gazelle', version: 'v7.5.4', charts: 'web', kubeconfig: '\uFEFFa: b\r\n'})).toEqual({
     goal: {
-      version: '7.5.4',
-      charts: ['web'],
-      chartsNamed: true,
-      workloads: [],
-      revision: '',
-      repositoryUrl: 'https://git.example.com/acme/shop',
-      namespaces: [],
-      timeoutMs: 1_800_000,
-      followTimeoutMs: 300_000,
-      stableForMs: 0,
-      reconcile: false,
-      failFast: false,
-      strict: false,
-      onPause: 'wait',
-      remoteClusters: false,
-      podLogLines: 0
+      targets: [
+        {type: 'chart', name: 'web', version: '7.5.4', named: true, repository: 'https://git.example.com/acme/shop'}
+      ],
+      selection: {namespaces: []},
+      policy: {
+        timeoutMs: 1_800_000,
+        followTimeoutMs: 300_000,
+        stableForMs: 0,
+        reconcile: false,
+        failFast: false,
+        strict: false,
+        onPause: 'wait',
+        remoteClusters: false,
+        podLogLines: 0
+      }
     },
     access: {installations: ['gazelle'], kubeconfig: '\uFEFFa: b\r\n', context: '', oidcAudience: ''},
-    release: {tag: 'v7.5.4', chartRepository: '', registryUsername: '', registryPassword: '', timeoutMs: 3_600_000},
+    release: {
+      tag: 'v7.5.4',
+      version: '7.5.4',
+      chartRepository: '',
+      registryUsername: '',
+      registryPassword: '',
+      timeoutMs: 3_600_000
+    },
     reporting: {githubToken: '', comment: true, check: true, name: 'web', pullRequest: undefined, environment: ''}
   })
 })
@@ -45,7 +51,7 @@ test.each([
   ],
   ['follow-timeout capped by timeout', {timeout: '1m'}, {}, {followTimeoutMs: 60_000}],
   ['a follow-timeout of zero', {'follow-timeout': '0'}, {}, {followTimeoutMs: 0}]
-])('takes %s', (_name, inputs, run, goal) => expect(parse(inputs, run).goal).toMatchObject(goal))
+])('takes %s', (_name, inputs, run, goal) => expect(awaited(parse(inputs, run))).toMatchObject(goal))
 
 const privateRepository = {'chart-repository': 'oci://registry.example.com'}
 

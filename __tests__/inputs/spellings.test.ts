@@ -1,4 +1,4 @@
-import {parse, refusal} from './given.js'
+import {awaited, parse, refusal} from './given.js'
 
 describe('lists', () => {
   test.each([
@@ -17,11 +17,11 @@ describe('lists', () => {
     '\uFEFFa,\u00A0b\u200B',
     '“a” ‘b’',
     'a\tb'
-  ])('%j', text => expect(parse({namespaces: text}).goal.namespaces).toEqual(['a', 'b']))
+  ])('%j', text => expect(parse({namespaces: text}).goal.selection.namespaces).toEqual(['a', 'b']))
 
   test('500 entries pass and 501 do not', () => {
     const list = length => Array.from({length}, (_, index) => `n${index}`).join(',')
-    expect(parse({namespaces: list(500)}).goal.namespaces).toHaveLength(500)
+    expect(parse({namespaces: list(500)}).goal.selection.namespaces).toHaveLength(500)
     expect(refusal({namespaces: list(501)})).toMatch(/^namespaces: has 501 entries, and the limit is 500/)
   })
 })
@@ -33,7 +33,7 @@ test.each([
   ['no\r\n', false]
 ])('the boolean %j', (text, value) => {
   const {goal, reporting} = parse({strict: text, comment: text})
-  expect([goal.strict, reporting.comment]).toEqual([value, value])
+  expect([goal.policy.strict, reporting.comment]).toEqual([value, value])
 })
 
 test.each([
@@ -50,7 +50,7 @@ test.each([
   ['2 days', 172_800_000],
   ['0', 1_800_000],
   ['0s', 1_800_000]
-])('the timeout %j', (timeout, ms) => expect(parse({timeout}).goal.timeoutMs).toBe(ms))
+])('the timeout %j', (timeout, ms) => expect(parse({timeout}).goal.policy.timeoutMs).toBe(ms))
 
 test.each([
   ['1.2.3', '1.2.3', ''],
@@ -63,7 +63,7 @@ test.each([
   ['1.2.3+build.5', '1.2.3+build.5', ''],
   ['1.2.3_build.5', '1.2.3+build.5', '']
 ])('the version %j', (text, version, tag) => {
-  expect(parse({version: text})).toMatchObject({goal: {version}, release: {tag}})
+  expect(parse({version: text})).toMatchObject({goal: {targets: [{version}]}, release: {tag, version}})
 })
 
 test.each([
@@ -76,7 +76,7 @@ test.each([
   'oci://registry.example.com/charts/web:1.2.3',
   'oci://registry.example.com:5000/web@sha256:0a1b',
   'web, charts/web'
-])('the chart %j', charts => expect(parse({charts}).goal.charts).toEqual(['web']))
+])('the chart %j', charts => expect(awaited(parse({charts})).charts).toEqual(['web']))
 
 test.each([
   ['DEPLOYMENT', 'Deployment'],
@@ -87,8 +87,8 @@ test.each([
   ['Rollouts.v1alpha1.argoproj.io', 'Rollout'],
   ['ro', 'Rollout']
 ])('the kind %j', (spelling, kind) => {
-  expect(parse({workloads: `${spelling}/shop/web.v2 ${kind}/shop/web.v2`}).goal.workloads).toEqual([
-    {kind, namespace: 'shop', name: 'web.v2'}
+  expect(awaited(parse({workloads: `${spelling}/shop/web.v2 ${kind}/shop/web.v2`})).workloads).toEqual([
+    {group: kind === 'Rollout' ? 'argoproj.io' : 'apps', kind, namespace: 'shop', name: 'web.v2'}
   ])
 })
 

@@ -1,36 +1,59 @@
-import type {Context} from '../../src/judge/context.js'
-import {RemarkList} from '../../src/judge/remarks.js'
-import {Unavailable, type Query, type View} from '../../src/judge/view.js'
-import type {Goal} from '../../src/model/request.js'
-import {Memory} from '../../src/wait/memory.js'
+import {Remarks, Unavailable, type Context, type Query} from '../../src/judge/api/index.js'
+import {judge} from '../../src/judge/evaluate/pass.js'
+import {KINDS} from '../../src/kinds/index.js'
+import type {Goal, Policy, Target} from '../../src/model/goal.js'
+import type {ObjectRef} from '../../src/model/kubernetes.js'
+import {flattenDeployment} from '../../src/model/tree.js'
+import {trimObject} from '../../src/model/trim.js'
+import {MemoryStore} from '../../src/wait/memory.js'
+import {recordingView, type ReadSet} from '../../src/wait/read-set.js'
+import type {Read} from '../../src/wait/scope.js'
 
 export const START = Date.parse('2026-01-01T12:00:00Z')
 
-export function goal(overrides: Partial<Goal> = {}): Goal {
+/** A goal as flat as the inputs are, so that a case can change one thing. */
+export interface Asked extends Partial<Policy> {
+  version?: string
+  charts?: string[]
+  chartsNamed?: boolean
+  workloads?: ObjectRef[]
+  revision?: string
+  repositoryUrl?: string
+  namespaces?: string[]
+  /** In place of those that the fields above make. */
+  targets?: Target[]
+}
+
+const POLICY: Policy = {
+  timeoutMs: 1_800_000,
+  followTimeoutMs: 0,
+  stableForMs: 0,
+  reconcile: false,
+  failFast: false,
+  strict: false,
+  onPause: 'wait',
+  remoteClusters: false,
+  podLogLines: 0
+}
+
+export function goal(asked: Asked = {}): Goal {
+  const {version = '1.2.0', charts = ['shop'], chartsNamed: named = true, workloads = [], ...rest} = asked
+  const {revision: commit, repositoryUrl: repository = '', namespaces = [], targets, ...policy} = rest
   return {
-    version: '1.2.0',
-    charts: ['shop'],
-    chartsNamed: true,
-    workloads: [],
-    revision: '',
-    repositoryUrl: '',
-    namespaces: [],
-    timeoutMs: 1_800_000,
-    followTimeoutMs: 0,
-    stableForMs: 0,
-    reconcile: false,
-    failFast: false,
-    strict: false,
-    onPause: 'wait',
-    remoteClusters: false,
-    podLogLines: 0,
-    ...overrides
+    targets: targets ?? [
+      ...charts.map((name): Target => ({type: 'chart', name, version, named, repository})),
+      ...(commit ? [{type: 'revision', commit, repository} as const] : []),
+      ...workloads.map((ref): Target => ({type: 'object', ref}))
+    ],
+    selection: {namespaces},
+    policy: {...POLICY, ...policy}
   }
 }
 
 /** Manifests in memory. Change `objects` and `now` between passes to follow a timeline. */
 export class FakeCluster {
   now = START
+  kinds = KINDS
   /** By kind: why it cannot be read. */
   unavailable: Record<string, Unavailable['why']> = {}
   /** The commits that contain the awaited revision. */
@@ -39,47 +62,40 @@ export class FakeCluster {
   remotes: Record<string, FakeCluster> = {}
   /** What the latest pass asked for. */
   asked: Query[] = []
-  private readonly memory = new Memory()
+  private readonly memory = new MemoryStore()
 
   constructor(public objects: any[] = []) {}
 
-  /** One pass: what the judge returns, and what it remarked. */
-  pass<T>(judge: (context: Context) => T, overrides: Partial<Goal> = {}) {
+  /** One pass of some judge: what it returns, and what it remarked. */
+  pass<T>(judge: (context: Context) => T, asked: Asked = {}) {
     this.asked = []
-    const remarks = new RemarkList()
-    this.memory.beginPass(this.now)
-    const result = judge({view: this.view(this, []), goal: goal(overrides), remarks})
-    this.memory.forgetUnstated()
+    const remarks = new Remarks()
+    const {now, kinds} = this
+    const readSet = {read: (read, _isSearch, where) => this.read(read).filter(where ?? (() => true))} as ReadSet
+    const view = recordingView(readSet, {now, via: [], lookUp: ({ref}) => this.containing.includes(ref)})
+    const result = judge({...goal(asked), view, memory: this.memory.beginPass(now), kinds, remarks})
+    this.memory.stopIdleTimers()
     return {result, remarks, warnings: [...remarks.warnings]}
   }
 
-  private view(cluster: FakeCluster, via: View['via']): View {
-    const list = (query: Query, where: (object: any) => boolean = () => true): any[] => {
-      const {resource, namespace, name, label, filed} = query
-      this.asked.push(query)
-      const why = cluster.unavailable[resource.kind]
-      const scope = via.length > 0 ? 'workload cluster' : namespace ? 'one namespace' : 'all namespaces'
-      if (why) throw new Unavailable(why, `cannot list ${resource.plural}`, scope)
-      return cluster.objects
-        .filter(({kind, metadata}) => kind === resource.kind && (!namespace || metadata.namespace === namespace))
-        .filter(({metadata}) => !name || metadata.name === name)
-        .filter(({metadata}) => !label || metadata.labels?.[label.key] === label.value)
-        .map(object => resource.trim(structuredClone(object)))
-        .filter(object => !filed || filed.index.keysOf(object).includes(filed.key))
-        .filter(where)
-    }
-    return {
-      now: this.now,
-      via,
-      list,
-      search: list,
-      get: (resource, namespace, name) => list({resource, namespace, name})[0],
-      containsRevision: commit => this.containing.includes(commit),
-      heldFor: (fact, ms, since) => this.memory.heldFor(fact, ms, since),
-      remember: (fact, detail) => this.memory.details.set(fact, detail),
-      remembers: fact => this.memory.details.has(fact),
-      recall: fact => this.memory.details.get(fact),
-      through: secret => this.view(cluster.remotes[secret.name], [...via, secret])
-    }
+  /** One whole pass, with the deployments as the document has them. */
+  judge(asked: Asked, timeIsUp: boolean) {
+    const {result} = this.pass(context => judge(goal(asked), context, timeIsUp))
+    return {...result, deployments: result.deployments.map(flattenDeployment)}
+  }
+
+  private read(read: Read): any[] {
+    const {via, resource, namespace, name, label, byIndex} = read
+    this.asked.push(read)
+    const cluster = via.reduce<FakeCluster>((near, {secret}) => near.remotes[secret.name], this)
+    const why = cluster.unavailable[resource.kind]
+    const scope = via.length > 0 ? 'workload cluster' : namespace ? 'one namespace' : 'all namespaces'
+    if (why) throw new Unavailable(why, `cannot list ${resource.plural}`, scope)
+    return cluster.objects
+      .filter(({kind, metadata}) => kind === resource.kind && (!namespace || metadata.namespace === namespace))
+      .filter(({metadata}) => !name || metadata.name === name)
+      .filter(({metadata}) => !label || metadata.labels?.[label.key] === label.value)
+      .map(object => trimObject(resource, structuredClone(object)))
+      .filter(object => !byIndex || byIndex.index.keysOf(object).includes(byIndex.key))
   }
 }

@@ -1,12 +1,11 @@
 import {describe, expect, test} from '@jest/globals'
-import type {Goal} from '../../src/model/request.js'
 import {PREVIOUS, WANTED} from '../fixtures/common.js'
 import {attempt, fail, rollBack, stall} from '../fixtures/helm-controller.js'
 import {pod} from '../fixtures/pods.js'
 import {fluxUpgrade} from '../fixtures/upgrade.js'
 import {deployment, job, statefulSet} from '../fixtures/workloads.js'
 import {mergePatch} from '../lab/manifest.js'
-import {FakeCluster} from './fake-view.js'
+import {FakeCluster, type Asked} from './fake-view.js'
 import {MINUTE, naming, upgrade, Waiting} from './waiting.js'
 
 const {given: started, web, release: of, story} = upgrade('is done')
@@ -42,7 +41,7 @@ describe('the reason', () => {
 })
 
 describe('a forbidden read', () => {
-  test.each<[string, Partial<Goal>, string]>([
+  test.each<[string, Asked, string]>([
     ['Deployment', {}, 'usage'],
     ['StatefulSet', {}, 'usage'],
     ['DaemonSet', {}, 'usage'],
@@ -100,7 +99,7 @@ describe.each(['loading', 'unreachable'] as const)('a read that is %s', why => {
     'of a %s is never green, and never a failed rollout',
     kind => {
       const wait = new Waiting(DONE).cannotRead(why, kind)
-      expect(wait.see()).toMatchObject({verdict: 'pending', sight: why === 'loading' ? 'loading' : 'blind'})
+      expect(wait.see()).toMatchObject({verdict: 'pending', readState: why === 'loading' ? 'loading' : 'failing'})
       expect(wait.atDeadline().verdict).toBe('remote_error')
     }
   )

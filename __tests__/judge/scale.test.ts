@@ -1,5 +1,7 @@
 import {expect, test} from '@jest/globals'
-import {Examiner} from '../../src/wait/examiner.js'
+import {KINDS} from '../../src/kinds/index.js'
+import {descendantsOf} from '../../src/model/tree.js'
+import {Evaluator} from '../../src/wait/evaluator.js'
 import type {Scope} from '../../src/wait/scope.js'
 import {CHART, manifest, WANTED} from '../fixtures/common.js'
 import {nestedApp} from '../fixtures/nested.js'
@@ -39,16 +41,15 @@ function looksOfOnePass(objects: Manifest[]): {looks: number; problems: number} 
       return metadata
     }
   })
-  const clock = {now: Date.now} as ConstructorParameters<typeof Examiner>[1]
-  const examiner = new Examiner(goal({charts: [CHART]}), clock, () => false)
-  const store = examiner.newStore()
+  const clock = {now: Date.now} as ConstructorParameters<typeof Evaluator>[2]
+  const evaluator = new Evaluator(goal({charts: [CHART]}), KINDS, clock, () => false)
+  const store = evaluator.newStore()
   for (;;) {
-    for (const shelf of store.shelves())
-      shelf.replace(objects.filter(each => isWatched(each, shelf.scope)).map(counted))
+    for (const cache of store.caches()) cache.replace(objects.filter(each => isWatched(each, cache.scope)).map(counted))
     looks = 0
-    const {judgement, recording} = examiner.examine(store, false)
-    const problems = judgement.deployments.flatMap(({workloads}) => workloads.flatMap(each => each.problems)).length
-    if (store.provideFor(recording.unanswered).length === 0) return {looks, problems}
+    const {judgement, readSet} = evaluator.evaluate(store, false)
+    const problems = judgement.deployments.flatMap(descendantsOf).flatMap(each => each.problems).length
+    if (store.provideFor(readSet.unanswered).length === 0) return {looks, problems}
   }
 }
 

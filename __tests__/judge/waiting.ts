@@ -1,11 +1,9 @@
-import {judge} from '../../src/judge/pass.js'
-import type {Goal} from '../../src/model/request.js'
 import {CHART, WANTED} from '../fixtures/common.js'
 import {attempt, deploy} from '../fixtures/helm-controller.js'
 import {fluxUpgrade} from '../fixtures/upgrade.js'
 import {isRemoval, type Change} from '../lab/scenario/scenario.js'
 import type {Manifest} from '../lab/manifest.js'
-import {FakeCluster} from './fake-view.js'
+import {FakeCluster, type Asked} from './fake-view.js'
 
 export const MINUTE = 60_000
 
@@ -16,7 +14,7 @@ export class Waiting {
 
   constructor(
     given: Change[],
-    private readonly goal: Partial<Goal> = {}
+    private readonly goal: Asked = {}
   ) {
     // The fixtures tell the real time.
     this.cluster.now = Date.now()
@@ -54,7 +52,7 @@ export class Waiting {
 
   private pass(timeIsUp: boolean) {
     const wanted = {charts: [CHART], ...this.goal}
-    const {result} = this.cluster.pass(({view, goal}) => judge(view, goal, timeIsUp), wanted)
+    const result = this.cluster.judge(wanted, timeIsUp)
     const [deployer] = result.deployments
     return {...result, deployer, workloads: deployer?.workloads ?? []}
   }
@@ -69,7 +67,12 @@ export function upgrade(helm: 'is waiting' | 'is done', options?: Parameters<typ
 }
 
 /** The goal of waiting for just this object. */
-export function naming(...objects: Manifest[]): Partial<Goal> {
-  const workloads = objects.map(({kind, metadata: {namespace = '', name}}) => ({kind, namespace, name}))
+export function naming(...objects: Manifest[]): Asked {
+  const workloads = objects.map(({apiVersion, kind, metadata: {namespace = '', name}}) => ({
+    group: apiVersion.split('/').at(-2) ?? '',
+    kind,
+    namespace,
+    name
+  }))
   return {charts: [], version: '', workloads}
 }

@@ -267,7 +267,7 @@ describe("a workload cluster's kubeconfig", () => {
     const cluster = installation.open()
     afterTest(() => cluster.close())
     for (let round = 0; round < 2; round++) {
-      const remote = await cluster.remote({namespace: 'a', name: 'b', keys: ['value'], context: ''}, never())
+      const remote = await cluster.remote({secret: {namespace: 'a', name: 'b'}, keys: ['value'], context: ''}, never())
       await remote.podLog({namespace: 'a', pod: 'b', container: 'c', lines: 1, previous: false}, never())
     }
     expect(authorizations(management)).toEqual(Array(2).fill(`Bearer ${around.minted[0]}`))

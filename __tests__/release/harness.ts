@@ -1,5 +1,6 @@
 import {afterEach} from '@jest/globals'
 import {createGitHub} from '../../src/github/api.js'
+import type {Target} from '../../src/model/goal.js'
 import {Secrets} from '../../src/model/secrets.js'
 import type {WorkflowRun} from '../../src/model/workflow-run.js'
 import type {ReleaseOutcome} from '../../src/release/outcome.js'
@@ -29,11 +30,12 @@ export class Scene {
     this.clock.after(seconds * 1000, change)
   }
 
-  start(inputs: Inputs = {}, event: Partial<WorkflowRun> = {}): Promise<ReleaseOutcome> {
+  start(inputs: Inputs = {}, event: Partial<WorkflowRun> = {}, targets?: Target[]): Promise<ReleaseOutcome> {
     const {clock, github} = this
     const run = workflowRun({repository: github.repository, sha: MERGE, ...event})
+    const request = parse(inputs, run)
     return waitForRelease({
-      request: parse(inputs, run),
+      request: {...request, goal: {...request.goal, ...(targets && {targets})}},
       run,
       github: createGitHub({run, token: github.token, clock, transport: github.transport}),
       clock,

@@ -20,7 +20,7 @@ test.each([
 
 test.each([MERGE.slice(0, 8), 'main'])('the revision %s is resolved', async revision => {
   scene.github.branches.set('main', MERGE)
-  expect(await scene.finish({revision})).toMatchObject({report: {verdict: 'available'}, goal: {revision: MERGE}})
+  expect(await scene.finish({revision})).toMatchObject({report: {verdict: 'available'}, targets: [{commit: MERGE}]})
 })
 
 test('an unknown revision is usage', async () => {

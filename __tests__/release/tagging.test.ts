@@ -22,10 +22,10 @@ describe('the tag', () => {
     scene.github.addTag('v1.2.2', shaOf('earlier'))
     scene.at(38, () => scene.github.addTag('v1.2.3', MERGE, {annotated: true}))
 
-    const {report, goal, timeline} = await scene.finish()
+    const {report, targets, timeline} = await scene.finish()
 
     expect(report).toMatchObject({verdict: 'available', repository: 'example/shop', tag: 'v1.2.3', sha: MERGE})
-    expect(goal).toMatchObject({version: '1.2.3', charts: ['shop']})
+    expect(targets).toMatchObject([{name: 'shop', version: '1.2.3'}])
     expect(timeline).toMatchObject([{activity: 'tagging', finishedAt: '2026-01-01T00:00:40.000Z'}])
     expect(scene.progress.map(({report}) => report.reason)).toEqual([
       `looking for a version tag on commit ${MERGE.slice(0, 7)}`,
@@ -37,7 +37,7 @@ describe('the tag', () => {
 
   test('costs one request when it is there', async () => {
     tag('v1.2.3', '1.2.3')
-    expect((await scene.finish()).goal.version).toBe('1.2.3')
+    expect((await scene.finish()).version).toBe('1.2.3')
     expect(scene.github.requests).toHaveLength(1)
   })
 
@@ -49,7 +49,7 @@ describe('the tag', () => {
 
   test("is the named chart's", async () => {
     tag('api-2.0.0', 'web-1.2.3')
-    expect((await scene.finish({charts: 'web'})).goal).toMatchObject({version: '1.2.3', charts: ['web']})
+    expect((await scene.finish({charts: 'web'})).targets).toMatchObject([{name: 'web', version: '1.2.3'}])
   })
 
   test("is never another chart's", async () => {
@@ -63,13 +63,15 @@ describe('the tag', () => {
     running()
     tag('api-1.2.3')
     scene.at(20, () => tag('web-1.2.3'))
-    expect((await scene.finish()).goal).toMatchObject({version: '1.2.3', charts: ['api', 'web'], chartsNamed: false})
+    expect((await scene.finish()).targets).toMatchObject(
+      ['api', 'web'].map(name => ({name, version: '1.2.3', named: false}))
+    )
   })
 
   test('names them at once when the workflows are over', async () => {
     addRun()
     tag('web-1.2.3')
-    expect((await scene.finish()).goal.charts).toEqual(['web'])
+    expect((await scene.finish()).targets).toMatchObject([{name: 'web'}])
     expect(scene.seconds).toBe(0)
   })
 
@@ -169,13 +171,13 @@ describe('the commit', () => {
     scene.github.addPullRequest({number: 7, headSha: HEAD, mergeCommitSha: NEXT})
     scene.github.addTag('v2.0.0', NEXT)
     tag('v1.2.3')
-    expect((await scene.finish({'pull-request': '7'}, {eventName: 'workflow_dispatch'})).goal.version).toBe('2.0.0')
+    expect((await scene.finish({'pull-request': '7'}, {eventName: 'workflow_dispatch'})).version).toBe('2.0.0')
   })
 
   test("is the event's when it is a merge", async () => {
     tag('v1.2.3')
     const event = {eventName: 'pull_request', pullRequest: {number: 7, headSha: HEAD, merged: true}}
-    expect((await scene.finish({}, event)).goal.version).toBe('1.2.3')
+    expect((await scene.finish({}, event)).version).toBe('1.2.3')
   })
 
   test.each([

@@ -1,6 +1,7 @@
 // The real loop and the real API client before an embedded cluster, with no socket and no real time.
+import {isFullSha} from '../../src/github/refs.js'
 import {parseRequest} from '../../src/inputs/request.js'
-import {KIND_NAMES} from '../../src/judge/kinds.js'
+import {KINDS} from '../../src/kinds/index.js'
 import {createCluster} from '../../src/kube/api/client.js'
 import type {Ending} from '../../src/model/verdict.js'
 import {waitForRollout} from '../../src/wait/loop.js'
@@ -30,6 +31,7 @@ export class Rig {
   /** Set once the wait is over, with how long it took. */
   result: (Progress & Ending & {afterMs: number}) | undefined
   deadline = Infinity
+  kinds = KINDS
   private finished: Promise<unknown> = Promise.resolve()
 
   constructor(given: readonly Change[], {crds, now}: {crds?: readonly ServedKind[]; now?: number} = {}) {
@@ -49,7 +51,7 @@ export class Rig {
     const {clock, far, github} = this
     const given: Record<string, string> = {version: WANTED, charts: CHART, timeout: '10m', ...inputs}
     const run = workflowRun({serverUrl: github.env.GITHUB_SERVER_URL, repository: github.repository})
-    const surroundings = {run, workspace: '', workloadKinds: KIND_NAMES}
+    const surroundings = {run, workspace: '', workloadKinds: this.kinds.all}
     const {goal} = parseRequest(name => given[name] ?? '', surroundings)
     const openRemote = (token: string) => {
       const network = new Network(far.api, clock, token)
@@ -59,11 +61,13 @@ export class Rig {
     }
     const cluster = createCluster(this.network, {clock, random, openRemote})
     const startedAt = clock.now()
-    this.deadline = startedAt + goal.timeoutMs
+    this.deadline = startedAt + goal.policy.timeoutMs
     this.finished = waitForRollout({
-      ...{cluster, goal, clock, signal: this.job.signal},
-      askAncestry: async ref =>
-        github.history(github.resolve(ref) ?? ref).has(github.resolve(goal.revision) ?? goal.revision),
+      ...{cluster, goal, kinds: this.kinds, clock, signal: this.job.signal},
+      ask: async ({ref, commit}) => {
+        const answer = github.history(github.resolve(ref) ?? ref).has(github.resolve(commit) ?? commit)
+        return {answer, mayChange: !answer && !isFullSha(ref)}
+      },
       onProgress: progress => this.told.push(progress),
       onPodLog() {}
     }).then(result => {

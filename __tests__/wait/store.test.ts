@@ -1,8 +1,8 @@
 import {describe, expect, test} from '@jest/globals'
 import {ClusterError} from '../../src/kube/cluster.js'
 import {planScopes} from '../../src/wait/plan.js'
-import {covers, selectionOf, type Read} from '../../src/wait/scope.js'
-import {Shelf} from '../../src/wait/shelf.js'
+import {covers, listOptionsOf, type Read} from '../../src/wait/scope.js'
+import {Cache} from '../../src/wait/cache.js'
 import {Store} from '../../src/wait/store.js'
 import {DEPLOYMENTS, WIDGETS} from '../kube/api/fixtures.js'
 import {thrownBy} from '../kube/connecting.js'
@@ -25,7 +25,7 @@ describe('the planner', () => {
     ['adds nothing that a wider scope holds', [read({namespace: 'a', name: 'b'}), read()], ['*']]
   ])('%s', (_name, reads, expected) => {
     const scopes = planScopes(reads, [], true)
-    const words = scopes.map(selectionOf).map(each => [each.namespace ?? '*', each.name, each.labelSelector])
+    const words = scopes.map(listOptionsOf).map(each => [each.namespace ?? '*', each.name, each.labelSelector])
     expect(words.map(parts => parts.filter(Boolean).join(' '))).toEqual(expected)
     expect(reads.filter(each => !scopes.some(scope => covers(scope, each)))).toEqual([])
   })
@@ -41,10 +41,10 @@ describe('the store', () => {
     ['label values', app],
     ['names', name => ({namespace: 'a', name})],
     ['namespaces', namespace => ({namespace})]
-  ])('%s that trickle in do not pile up shelves', (_name, more) => {
+  ])('%s that trickle in do not pile up caches', (_name, more) => {
     const store = new Store(true)
     for (const each of many(100, more)) if (!store.find(each, false)) store.provideFor([each])
-    expect(store.shelves().length).toBeLessThan(10)
+    expect(store.caches().length).toBeLessThan(10)
   })
 
   test('keeps kinds, field selectors and clusters apart', () => {
@@ -65,23 +65,23 @@ describe('the store', () => {
 
   test('what one search found answers no other read', () => {
     const store = new Store(true)
-    const shelf = store.add(new Shelf({via: [], resource: DEPLOYMENTS}, true))
-    expect(store.find(read(), true)).toBe(shelf)
+    const cache = store.add(new Cache({via: [], resource: DEPLOYMENTS}, true))
+    expect(store.find(read(), true)).toBe(cache)
     expect(store.find(read(), false)).toBeUndefined()
     expect(store.find(read(app('a')), true)).toBeUndefined()
     expect(store.find(read({namespace: 'a'}), true)).toBeUndefined()
   })
 })
 
-describe('a shelf', () => {
-  const empty = () => new Shelf({via: [], resource: DEPLOYMENTS})
+describe('a cache', () => {
+  const empty = () => new Cache({via: [], resource: DEPLOYMENTS})
   const stocked = () => {
-    const shelf = empty()
-    shelf.replace([object('a', 'x'), object('a', 'y'), object('b', 'x')])
-    return shelf
+    const cache = empty()
+    cache.replace([object('a', 'x'), object('a', 'y'), object('b', 'x')])
+    return cache
   }
-  const keys = (shelf: Shelf, more: Partial<Read>) =>
-    shelf.select(read(more)).map(({metadata}) => `${metadata.namespace}/${metadata.name}`)
+  const keys = (cache: Cache, more: Partial<Read>) =>
+    cache.select(read(more)).map(({metadata}) => `${metadata.namespace}/${metadata.name}`)
 
   test.each<[Partial<Read>, string[]]>([
     [{}, ['a/x', 'a/y', 'b/x']],
@@ -93,24 +93,24 @@ describe('a shelf', () => {
   ])('selects %j', (query, expected) => expect(keys(stocked(), query)).toEqual(expected))
 
   test('its indexes follow changes', () => {
-    const shelf = stocked()
-    expect(keys(shelf, app('x'))).toEqual(['a/x', 'b/x'])
-    shelf.put(object('a', 'y', 'x'))
-    expect(keys(shelf, app('x'))).toEqual(['a/x', 'a/y', 'b/x'])
-    shelf.remove(object('a', 'x'))
-    expect(keys(shelf, app('x'))).toEqual(['a/y', 'b/x'])
+    const cache = stocked()
+    expect(keys(cache, app('x'))).toEqual(['a/x', 'b/x'])
+    cache.put(object('a', 'y', 'x'))
+    expect(keys(cache, app('x'))).toEqual(['a/x', 'a/y', 'b/x'])
+    cache.remove(object('a', 'x'))
+    expect(keys(cache, app('x'))).toEqual(['a/y', 'b/x'])
   })
 
   test('is never empty for want of an answer, and keeps its objects through an outage alone', () => {
-    const failed = (shelf: Shelf, failure: ClusterError['failure']) => {
-      shelf.fail(new ClusterError(failure, 'no'))
-      return () => keys(shelf, {})
+    const failed = (cache: Cache, failure: ClusterError['failure']) => {
+      cache.fail(new ClusterError(failure, 'no'))
+      return () => keys(cache, {})
     }
     expect(thrownBy(() => keys(empty(), {}))).toMatchObject({why: 'loading'})
     expect(thrownBy(failed(empty(), 'unreachable'))).toMatchObject({why: 'unreachable'})
     expect(failed(stocked(), 'unreachable')()).toHaveLength(3)
     expect(thrownBy(failed(stocked(), 'forbidden'))).toMatchObject({why: 'forbidden'})
-    const far = new Shelf({via: [{namespace: 'a', name: 'b', keys: [], context: ''}], resource: DEPLOYMENTS})
+    const far = new Cache({via: [{namespace: 'a', name: 'b', keys: [], context: ''}], resource: DEPLOYMENTS})
     expect(thrownBy(failed(far, 'refused'))).toMatchObject({why: 'refused'})
     expect(thrownBy(failed(stocked(), 'unauthorized'))).toMatchObject({verdict: 'auth_required'})
   })

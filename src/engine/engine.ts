@@ -1,8 +1,11 @@
 import type {GitHub} from '../github/api.js'
 import {mintIdToken} from '../github/id-token.js'
-import {resolveInstallations, type Installation, type Surroundings} from '../kube/connect.js'
+import {KINDS} from '../kinds/index.js'
+import type {Surroundings} from '../kube/config/surroundings.js'
+import {resolveInstallations, type Installation} from '../kube/connect.js'
 import {endingOf, messageOf, VerdictError} from '../model/errors.js'
-import type {Goal, Request} from '../model/request.js'
+import type {Goal} from '../model/goal.js'
+import type {Request} from '../model/request.js'
 import {isPending, type FinalSnapshot, type Listener, type Snapshot} from '../model/snapshot.js'
 import {reasonLine, type Ending} from '../model/verdict.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
@@ -11,7 +14,7 @@ import {unawaitedRelease, waitForRelease} from '../release/release-wait.js'
 import {waitForRollout} from '../wait/loop.js'
 import type {PodLog} from '../wait/pod-logs.js'
 import type {Progress} from '../wait/progress.js'
-import {askGitHubAboutAncestry} from './ancestry.js'
+import {askGitHub} from './ask.js'
 import {finalSnapshot, NO_PROGRESS, pendingSnapshot, type Place, type Preamble} from './snapshots.js'
 
 export interface EngineOptions extends Pick<Surroundings, 'env' | 'clock' | 'secrets'> {
@@ -81,6 +84,7 @@ class Engine {
   }
 
   private waitOnAll(installations: readonly Installation[]): Promise<FinalSnapshot[]> {
+    const goal = {...this.options.request.goal, targets: this.release.targets}
     let snapshots = installations.map(place => this.pending(place, NO_PROGRESS, 'cluster'))
     this.tell(snapshots)
     return Promise.all(
@@ -90,7 +94,7 @@ class Engine {
           // The last ending is for the caller to report.
           if (snapshots.some(isPending)) this.tell(snapshots)
         }
-        const result = await this.waitOn(installation, this.release.goal, progress =>
+        const result = await this.waitOn(installation, goal, progress =>
           show(this.pending(installation, progress, 'cluster'))
         ).catch((error: unknown) => ({...NO_PROGRESS, ...endingOf(error)}))
         const document = this.final(installation, result)
@@ -114,7 +118,8 @@ class Engine {
         clock,
         signal,
         onProgress,
-        askAncestry: askGitHubAboutAncestry(github, goal.revision),
+        kinds: KINDS,
+        ask: askGitHub(github),
         onPodLog: log => this.guarded(() => onPodLog(installation.name, secrets.redactAll(log)))
       })
     } finally {

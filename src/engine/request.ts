@@ -1,7 +1,7 @@
 import type {InputName} from '../inputs/catalogue.js'
 import {parseRequest, salvageRequest} from '../inputs/request.js'
 import {looksLikeCredential} from '../inputs/text.js'
-import {KIND_NAMES} from '../judge/kinds.js'
+import {KINDS} from '../kinds/index.js'
 import {endingOf} from '../model/errors.js'
 import type {Request} from '../model/request.js'
 import type {Secrets} from '../model/secrets.js'
@@ -18,7 +18,7 @@ export function readRequest(
   secrets.add(input('registry-password'))
   // A user name is often the owner's, and GitHub withholds every job output that holds a masked word.
   if (looksLikeCredential(input('registry-username'))) secrets.add(input('registry-username'))
-  const surroundings = {run, workspace, workloadKinds: KIND_NAMES}
+  const surroundings = {run, workspace, workloadKinds: KINDS.all}
   try {
     return {request: parseRequest(input, surroundings)}
   } catch (error) {

@@ -1,5 +1,5 @@
 import type {ReleaseReport, Span} from '../model/document.js'
-import type {Goal} from '../model/request.js'
+import {chartsAmong, revisionAmong, type Target} from '../model/goal.js'
 import type {FinalSnapshot, PendingSnapshot} from '../model/snapshot.js'
 import type {Ending} from '../model/verdict.js'
 import {bareVersion} from '../versions/version.js'
@@ -8,7 +8,8 @@ import type {Progress} from '../wait/progress.js'
 /** What every installation's snapshot has in common. */
 export interface Preamble {
   startedAt: number
-  goal: Goal
+  targets: readonly Target[]
+  version: string
   report: ReleaseReport
   failedRunUrl?: string
   timeline: readonly Span[]
@@ -23,7 +24,7 @@ export interface Place {
 export const NO_PROGRESS: Progress = {reason: '', warnings: [], deployments: [], timeline: []}
 
 function body(preamble: Preamble, place: Place, progress: Progress): Omit<PendingSnapshot, 'verdict' | 'phase'> {
-  const {goal} = preamble
+  const {targets, version} = preamble
   return {
     reason: progress.reason,
     warnings: [...new Set([...preamble.warnings, ...progress.warnings])],
@@ -32,9 +33,9 @@ function body(preamble: Preamble, place: Place, progress: Progress): Omit<Pendin
     failedRunUrl: preamble.failedRunUrl,
     installation: place.name,
     context: place.context,
-    version: bareVersion(goal.version),
-    revision: goal.revision,
-    charts: goal.charts,
+    version: bareVersion(version),
+    revision: revisionAmong(targets)?.commit ?? '',
+    charts: chartsAmong(targets).map(({name}) => name),
     deployments: progress.deployments,
     timeline: [...preamble.timeline, ...progress.timeline]
   }

@@ -1,12 +1,10 @@
-import type {ObjectRef} from '../model/request.js'
+import type {ObjectRef, Resource} from '../model/kubernetes.js'
 import {parseTag} from '../versions/version.js'
 import {BadValue, quote} from './text.js'
 
 export interface NamedKind {
-  kind: string
-  plural: string
-  group: string
-  shortNames: readonly string[]
+  resource: Pick<Resource, 'group' | 'kind' | 'plural'>
+  shortNames?: readonly string[]
 }
 
 const LONGEST_NAME = 253
@@ -47,20 +45,20 @@ export function parseWorkload(entry: string, shown: string, kinds: readonly Name
   if (parts.length !== 3 || parts.includes('')) {
     throw new BadValue(`${shown} is not Kind/namespace/name. Write it like Deployment/shop/web.`)
   }
-  const kind = kinds.find(candidate => isSpellingOf(candidate, spelling))?.kind
-  if (kind === undefined) {
-    const known = kinds.map(candidate => candidate.kind).join(', ')
+  const resource = kinds.find(candidate => isSpellingOf(candidate, spelling))?.resource
+  if (!resource) {
+    const known = kinds.map(candidate => candidate.resource.kind).join(', ')
     throw new BadValue(`${quote(spelling, `the kind of ${shown}`)} is not a known kind. Use one of ${known}.`)
   }
   parseNamespace(namespace, `the second part of ${shown}`)
   if (name.length > LONGEST_NAME || !name.split('.').every(part => OBJECT_NAME_PART.test(part))) {
     throw new BadValue(`the last part of ${shown} is not a name, which has lower-case letters, digits, - and dots.`)
   }
-  return {kind, namespace, name}
+  return {group: resource.group, kind: resource.kind, namespace, name}
 }
 
 /** As kubectl reads it: `deploy`, `Deployment`, `deployments.apps` or `deployments.v1.apps`. */
-function isSpellingOf({kind, plural, group, shortNames}: NamedKind, spelling: string): boolean {
+function isSpellingOf({resource: {kind, plural, group}, shortNames = []}: NamedKind, spelling: string): boolean {
   const [word = '', ...qualifier] = spelling.toLowerCase().split('.')
   const inGroup = qualifier.length === 0 || qualifier.join('.').replace(/^v\d\w*\./, '') === group
   return inGroup && [kind.toLowerCase(), plural, ...shortNames].includes(word)

@@ -1,12 +1,14 @@
 import {createHash} from 'node:crypto'
-import type {Access, Goal, ReleaseRequest, Reporting, Request} from '../model/request.js'
+import {chartsAmong, type Goal, type Policy} from '../model/goal.js'
+import type {Access, ReleaseRequest, Reporting, Request} from '../model/request.js'
 import {formatDuration} from '../model/words.js'
+import {repositoryUrlOf} from '../model/workflow-run.js'
 import type {InputName} from './catalogue.js'
 import {parseChartRepository} from './chart-repository.js'
 import {parseInstallation, parseNamespace} from './names.js'
 import {InputReader} from './reader.js'
 import {parseChoice, parseCount, parseLine, parsePullRequest, parseToken} from './scalars.js'
-import {readSubject, type InputSurroundings, type Subject} from './subject.js'
+import {readTargets, type InputSurroundings} from './targets.js'
 import {tidy} from './text.js'
 
 // With the installation it has to fit the 255 characters of a commit status's name.
@@ -30,12 +32,13 @@ export function salvageRequest(input: (name: InputName) => string, surroundings:
 
 function readRequest(read: InputReader, surroundings: InputSurroundings): Request {
   const {run} = surroundings
-  const repositoryUrl = run.repository === '' ? '' : `${run.serverUrl}/${run.repository}`
+  const repositoryUrl = repositoryUrlOf(run)
   const access = readAccess(read)
   const pullRequest = read.value('pull-request', text => parsePullRequest(text, repositoryUrl), run.pullRequest?.number)
-  const {tag, ...subject} = readSubject(read, surroundings, pullRequest !== undefined)
-  const goal = readGoal(read, subject, repositoryUrl)
-  return {goal, access, release: readRelease(read, goal, tag), reporting: readReporting(read, goal, pullRequest)}
+  const {targets, tag, version} = readTargets(read, surroundings, pullRequest !== undefined)
+  const goal = {targets, policy: readPolicy(read), selection: {namespaces: read.list('namespaces', parseNamespace)}}
+  const release = {tag, version, ...readRelease(read, goal)}
+  return {goal, access, release, reporting: readReporting(read, goal, pullRequest)}
 }
 
 function readLine(read: InputReader, name: InputName, longest = LONGEST_LINE): string {
@@ -61,16 +64,13 @@ function readAccess(read: InputReader): Access {
   }
 }
 
-function readGoal(read: InputReader, subject: Omit<Subject, 'tag'>, repositoryUrl: string): Goal {
+function readPolicy(read: InputReader): Policy {
   const timeoutMs = read.timeout('timeout')
   const stableForMs = read.duration('stable-for')
   if (stableForMs >= timeoutMs) {
     read.refuse('stable-for', `can never be met within the timeout of ${formatDuration(timeoutMs)}. Raise timeout.`)
   }
   return {
-    ...subject,
-    repositoryUrl,
-    namespaces: read.list('namespaces', parseNamespace),
     timeoutMs,
     followTimeoutMs: Math.min(read.duration('follow-timeout'), timeoutMs),
     stableForMs,
@@ -83,13 +83,13 @@ function readGoal(read: InputReader, subject: Omit<Subject, 'tag'>, repositoryUr
   }
 }
 
-function readRelease(read: InputReader, goal: Goal, tag: string): ReleaseRequest {
+function readRelease(read: InputReader, goal: Goal): Omit<ReleaseRequest, 'tag' | 'version'> {
   const chartRepository = read.value('chart-repository', parseChartRepository, '')
   // Quotes and odd spaces may be part of a password.
   const registryUsername = read.raw('registry-username').trim()
   const registryPassword = read.raw('registry-password').trim()
   if (chartRepository !== '') {
-    if (goal.charts.length === 0)
+    if (chartsAmong(goal.targets).length === 0)
       read.refuse('chart-repository', 'has no charts to look for. Add charts, or remove it.')
     if ((registryUsername === '') !== (registryPassword === '')) {
       const missing = registryUsername === '' ? 'registry-username' : 'registry-password'
@@ -99,7 +99,7 @@ function readRelease(read: InputReader, goal: Goal, tag: string): ReleaseRequest
       read.refuse('registry-username', 'holds a colon, which no user name can. The password goes in registry-password.')
     }
   }
-  return {tag, chartRepository, registryUsername, registryPassword, timeoutMs: read.timeout('release-timeout')}
+  return {chartRepository, registryUsername, registryPassword, timeoutMs: read.timeout('release-timeout')}
 }
 
 function readReporting(read: InputReader, goal: Goal, pullRequest: number | undefined): Reporting {
@@ -114,9 +114,11 @@ function readReporting(read: InputReader, goal: Goal, pullRequest: number | unde
 }
 
 /** It holds no version or commit, so that a branch rule can name the status and a rerun finds its comment. */
-function defaultName({charts, workloads, revision, namespaces}: Goal): string {
-  const others = workloads.map(({kind, namespace, name}) => `${kind}/${namespace}/${name}`)
-  if (revision !== '') others.unshift('revision')
+function defaultName({targets, selection: {namespaces}}: Goal): string {
+  const charts = chartsAmong(targets).map(({name}) => name)
+  const others = targets.map(target =>
+    target.type === 'object' ? `${target.ref.kind}/${target.ref.namespace}/${target.ref.name}` : target.type
+  )
   const awaited = (charts.length > 0 ? charts : others).join(',') || 'release'
   const name = namespaces.length > 0 ? `${awaited}/${namespaces.join(',')}` : awaited
   if (name.length <= LONGEST_STEP_NAME) return name

@@ -1,5 +1,5 @@
 import {messageOf} from '../model/errors.js'
-import type {KubeconfigSecret, KubeObject, ReadFailure, Resource} from '../model/kubernetes.js'
+import type {ClusterRef, GroupKind, KubeObject, ReadFailure, Resource} from '../model/kubernetes.js'
 
 export class ClusterError extends Error {
   constructor(
@@ -15,7 +15,7 @@ export function asClusterError(error: unknown, prefix = 'cannot reach the cluste
   return error instanceof ClusterError ? error : new ClusterError('unreachable', `${prefix}: ${messageOf(error)}`)
 }
 
-export interface Selection<T extends KubeObject = KubeObject> {
+export interface ListOptions<T extends KubeObject = KubeObject> {
   resource: Resource<T>
   /** All namespaces when absent. */
   namespace?: string
@@ -59,14 +59,16 @@ export interface Cluster {
    * One consistent read, never from a cache. A kind whose CRD is absent has no objects; that too is checked afresh.
    * It does not try again after a failure, except to renew credentials or to replace a stale connection.
    */
-  list<T extends KubeObject>(selection: Selection<T>, signal: AbortSignal): Promise<T[]>
+  list<T extends KubeObject>(selection: ListOptions<T>, signal: AbortSignal): Promise<T[]>
   /** How many objects `list` would give, for the price of one. Undefined when the server does not say. */
-  count(selection: Selection, signal: AbortSignal): Promise<number | undefined>
+  count(selection: ListOptions, signal: AbortSignal): Promise<number | undefined>
   /** Lists, then watches (or polls, where watching is forbidden) until the signal aborts. It never throws. */
-  follow<T extends KubeObject>(selection: Selection<T>, follower: Follower<T>, signal: AbortSignal): void
+  follow<T extends KubeObject>(selection: ListOptions<T>, follower: Follower<T>, signal: AbortSignal): void
+  /** How to read a kind that is not built in. Undefined when the cluster does not serve it. */
+  discover(kind: GroupKind, signal: AbortSignal): Promise<Omit<Resource, 'trim'> | undefined>
   annotate(target: PatchTarget, annotations: Record<string, string>, signal: AbortSignal): Promise<void>
   podLog(request: LogRequest, signal: AbortSignal): Promise<string>
-  /** Opens the workload cluster whose kubeconfig the Secret holds. That kubeconfig is untrusted. */
-  remote(secret: KubeconfigSecret, signal: AbortSignal): Promise<Cluster>
+  /** Opens a workload cluster from this one. A kubeconfig that a cluster holds is untrusted. */
+  remote(ref: ClusterRef, signal: AbortSignal): Promise<Cluster>
   close(): void
 }

@@ -1,5 +1,5 @@
+import type {ObjectName} from './kubernetes.js'
 import type {CanaryReport, ExperimentReport, ProgressiveReport} from './progressive.js'
-import type {ObjectRef} from './request.js'
 import type {Verdict} from './verdict.js'
 
 /** One cause of trouble, however many pods share it. */
@@ -25,7 +25,7 @@ export interface ReplicaCounts {
 /** `paused` means that only a person can move it on; a pause that ends by itself is `progressing`. */
 export type WorkloadState = 'rolled_out' | 'progressing' | 'paused' | 'failed'
 
-export interface WorkloadReport extends ObjectRef {
+export interface WorkloadReport extends ObjectName {
   ready: boolean
   /** What it still waits for; empty when ready. It changes only when the cluster does, never with the clock. */
   message: string
@@ -49,7 +49,7 @@ export type DeploymentState = 'rolled_out' | 'progressing' | 'failed' | 'not_fol
 export type Stage = 'fetching' | 'deploying' | 'starting' | 'done'
 
 /** An entry of `deployments`: a HelmRelease, App, Application or Kustomization, or a workload named by the user. */
-export interface DeployerReport extends ObjectRef {
+export interface DeployerReport extends ObjectName {
   chart: string
   source: string
   follows: string

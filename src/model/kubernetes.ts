@@ -1,59 +1,80 @@
-interface OwnerReference {
-  kind: string
-  name: string
-  uid: string
-}
+import type {V1Condition, V1ObjectMeta} from '@kubernetes/client-node'
 
-export interface Metadata {
+/** A type of the Kubernetes client as it comes over the wire: times are text, and any field may be left out. */
+export type AsJson<T> = T extends Date
+  ? string
+  : T extends (infer Item)[]
+    ? AsJson<Item>[]
+    : T extends object
+      ? string extends keyof T
+        ? T
+        : {[Field in keyof T]?: AsJson<T[Field]>}
+      : T
+
+export interface Metadata extends AsJson<V1ObjectMeta> {
   name: string
-  namespace?: string
-  uid?: string
-  resourceVersion?: string
-  generation?: number
-  creationTimestamp?: string
-  deletionTimestamp?: string
-  labels?: Record<string, string>
-  annotations?: Record<string, string>
-  ownerReferences?: OwnerReference[]
 }
 
 export interface KubeObject {
-  apiVersion?: string
-  metadata: Metadata
-}
-
-export interface Condition {
-  type: string
-  status?: string
-  reason?: string
-  message?: string
-  observedGeneration?: number
-  lastTransitionTime?: string
-  lastUpdateTime?: string
-}
-
-/** A namespaced kind of object, and how much of it is worth keeping. */
-export interface Resource<T extends KubeObject = KubeObject> {
+  apiVersion: string
   kind: string
+  metadata: Metadata
+  /** Ours: why the object is not as its kind should be. It then has no status, and may have no spec. */
+  malformed?: string
+}
+
+export type Condition = AsJson<V1Condition> & {lastUpdateTime?: string}
+
+export interface GroupKind {
   /** Empty for the core group. */
   group: string
+  kind: string
+}
+
+/** An object as reports name it. */
+export interface ObjectName {
+  kind: string
+  /** Empty for a cluster-scoped object. */
+  namespace: string
+  name: string
+}
+
+export type ObjectRef = GroupKind & ObjectName
+
+/** How to read a kind of object, and how much of it is worth keeping. */
+export interface Resource<T extends KubeObject = KubeObject> extends GroupKind {
   plural: string
   /** The API versions we can read, preferred first. */
   versions: readonly string[]
+  clusterScoped?: boolean
   /** Applied by the server to every list and watch. */
   fieldSelector?: string
-  /** Drops what no judge reads, such as Helm values. */
-  trim(object: T): T
+  /** Drops what no judge reads, such as Helm values. The usual metadata is kept, unless this gives less. */
+  trim(object: T): Omit<T, keyof KubeObject> & Partial<KubeObject>
 }
 
-/** A Secret that holds the kubeconfig of a workload cluster. */
-export interface KubeconfigSecret {
-  namespace: string
-  name: string
+/** `name` is as RBAC spells it: `deployments.apps`. */
+export function defineResource<T extends KubeObject>(
+  kind: string,
+  name: string,
+  versions: string[],
+  trim: Resource<T>['trim']
+): Resource<T> {
+  const [plural = '', ...group] = name.split('.')
+  return {kind, group: group.join('.'), plural, versions, trim}
+}
+
+/** The way from one cluster to another: a Secret on the first holds a kubeconfig of the second. */
+export interface ClusterRef {
+  secret: {namespace: string; name: string}
   /** The keys to try, in order. */
   keys: readonly string[]
   /** Empty for the current context. */
   context: string
+}
+
+export function describeCluster({secret}: ClusterRef): string {
+  return `workload cluster of Secret ${secret.namespace}/${secret.name}`
 }
 
 /** Why a read gave no answer. */
@@ -72,6 +93,6 @@ export function resourceName(resource: Pick<Resource, 'group' | 'plural'>): stri
   return resource.group ? `${resource.plural}.${resource.group}` : resource.plural
 }
 
-export function keyOf({metadata}: KubeObject): string {
+export function keyOf({metadata}: Pick<KubeObject, 'metadata'>): string {
   return `${metadata.namespace ?? ''}/${metadata.name}`
 }

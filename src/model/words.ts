@@ -23,7 +23,7 @@ export function listSome(items: readonly string[], most = 3): string {
 
 /** `Kind namespace/name`, as every report names an object. */
 export function describe(object: {kind: string; namespace: string; name: string}): string {
-  return `${object.kind} ${object.namespace}/${object.name}`
+  return `${object.kind} ${object.namespace && `${object.namespace}/`}${object.name}`
 }
 
 /** A commit's hash as GitHub shows it. */

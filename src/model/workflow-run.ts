@@ -17,3 +17,8 @@ export interface WorkflowRun {
   /** The run is for a fork's or Dependabot's pull request, where GitHub withholds write permissions. */
   restricted?: boolean
 }
+
+/** `https://github.com/owner/name`, or empty when the repository is unknown. */
+export function repositoryUrlOf({serverUrl, repository}: WorkflowRun): string {
+  return repository === '' ? '' : `${serverUrl}/${repository}`
+}

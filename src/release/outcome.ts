@@ -1,13 +1,15 @@
 import type {Clock} from '../model/clock.js'
 import type {ReleaseReport, Span} from '../model/document.js'
-import type {Goal} from '../model/request.js'
+import type {Target} from '../model/goal.js'
 import type {Secrets} from '../model/secrets.js'
 
 export interface ReleaseOutcome {
   /** While the wait lasts, its verdict is `not_applicable` and its reason says what is awaited. */
   report: ReleaseReport
-  /** With the version, the charts that tags name, and the revision's full SHA, as far as they were found. */
-  goal: Goal
+  /** With the charts that tags name, their versions, and the revision's full SHA, as far as they were found. */
+  targets: Target[]
+  /** The release's own. */
+  version: string
   timeline: Span[]
   warnings: string[]
   /** With `ci_failed`, the workflow run that was to make the release. */
@@ -20,7 +22,7 @@ export class ReleaseTracker {
   private readonly warnings: string[] = []
 
   constructor(
-    public goal: Goal,
+    public found: Pick<ReleaseOutcome, 'targets' | 'version'>,
     private report: ReleaseReport,
     private readonly clock: Clock,
     private readonly secrets: Secrets
@@ -46,7 +48,7 @@ export class ReleaseTracker {
   /** A copy, so that a listener may keep it. */
   outcome(): ReleaseOutcome {
     const {report, timeline, warnings} = this
-    return {goal: this.goal, ...this.secrets.redactAll({report, timeline, warnings})}
+    return {...this.found, ...this.secrets.redactAll({report, timeline, warnings})}
   }
 
   private timestamp(): string {

@@ -1,6 +1,5 @@
 import type {Artifact} from '../model/document.js'
-import type {Goal} from '../model/request.js'
-import {listSome} from '../model/words.js'
+import {describeCharts, type ChartTarget} from '../model/goal.js'
 import {poll, type PollOptions} from './poll.js'
 import {helmRepository} from './registry/helm-repository.js'
 import {ociRepository} from './registry/oci.js'
@@ -8,21 +7,21 @@ import type {RepositoryOptions} from './registry/repository.js'
 
 /** Waits until every chart is in the chart repository. `record` is told the artifacts after each look. */
 export async function waitForCharts(
-  goal: Goal,
+  charts: readonly ChartTarget[],
   options: RepositoryOptions,
   polling: PollOptions,
   record: (artifacts: Artifact[]) => void
 ): Promise<void> {
   const address = options.release.chartRepository
   const repository = address.startsWith('oci:') ? ociRepository(options) : helmRepository(options)
-  const artifacts = new Map<string, Artifact>()
-  const described = (charts: readonly string[]): string => `${listSome(charts)} ${goal.version} in ${address}`
-  const advice = goal.chartsNamed
+  const artifacts = new Map<ChartTarget, Artifact>()
+  const described = (some: readonly ChartTarget[]): string => `${describeCharts(some)} in ${address}`
+  const advice = charts.every(({named}) => named)
     ? 'Check the job that publishes the charts.'
     : 'Check the job that publishes the charts, or name those of this release in charts.'
-  let missing = goal.charts
+  let missing = charts
 
-  await poll(polling, described(goal.charts), async () => {
+  await poll(polling, described(charts), async () => {
     const sightings = await repository.find(missing, polling.signal)
     for (const {chart, artifact} of sightings) artifacts.set(chart, artifact)
     record([...artifacts.values()])

@@ -3,9 +3,10 @@ import {isFullSha} from '../github/refs.js'
 import {within, type Clock} from '../model/clock.js'
 import type {ReleaseReport} from '../model/document.js'
 import {endingOf} from '../model/errors.js'
-import type {Goal, Request} from '../model/request.js'
+import {chartsAmong, describeCharts, revisionAmong, type RevisionTarget, type Target} from '../model/goal.js'
+import type {Request} from '../model/request.js'
 import type {Secrets} from '../model/secrets.js'
-import {listSome, shortCommit} from '../model/words.js'
+import {shortCommit} from '../model/words.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 import {mergedCommit, resolveRevision} from './commit.js'
 import {ReleaseTracker, type ReleaseOutcome} from './outcome.js'
@@ -33,7 +34,8 @@ const LAST_LOOK_MS = 10_000
 /** Waits for whatever must exist before a cluster can run it. It never throws, and asks nothing that it need not. */
 export async function waitForRelease(options: ReleaseWaitOptions): Promise<ReleaseOutcome> {
   const {request, clock, secrets, signal} = options
-  const tracker = new ReleaseTracker(request.goal, knownRelease(options), clock, secrets)
+  const {targets, version, report} = unawaitedRelease(options)
+  const tracker = new ReleaseTracker({targets, version}, report, clock, secrets)
   const steps = stepsFor(request)
   if (steps.length === 0) return tracker.outcome()
 
@@ -52,20 +54,29 @@ export async function waitForRelease(options: ReleaseWaitOptions): Promise<Relea
 }
 
 /** What the request and the event say of the release, before anything is asked. */
-export function unawaitedRelease(options: Pick<ReleaseWaitOptions, 'request' | 'run'>): ReleaseOutcome {
-  return {goal: options.request.goal, report: knownRelease(options), timeline: [], warnings: []}
+export function unawaitedRelease({request, run}: Pick<ReleaseWaitOptions, 'request' | 'run'>): ReleaseOutcome {
+  const {targets} = request.goal
+  const {tag, version} = request.release
+  const {commit = ''} = revisionAmong(targets) ?? {}
+  const sha = isFullSha(commit) ? commit : tag !== '' && tag === run.tag ? run.sha : ''
+  const report: ReleaseReport = {
+    verdict: 'not_applicable',
+    reason: '',
+    repository: run.repository,
+    tag,
+    sha,
+    artifacts: []
+  }
+  return {targets, version, report, timeline: [], warnings: []}
 }
 
-function knownRelease({request: {goal, release}, run}: Pick<ReleaseWaitOptions, 'request' | 'run'>): ReleaseReport {
-  const taggedCommit = release.tag !== '' && release.tag === run.tag ? run.sha : ''
-  const sha = isFullSha(goal.revision) ? goal.revision : taggedCommit
-  return {verdict: 'not_applicable', reason: '', repository: run.repository, tag: release.tag, sha, artifacts: []}
-}
-
-function stepsFor({goal, release}: Request): ReleaseStep[] {
-  if (goal.revision !== '') return isFullSha(goal.revision) ? [] : [findRevision]
-  if (goal.charts.length === 0) return []
-  return [...(goal.version === '' ? [findVersion] : []), ...(release.chartRepository === '' ? [] : [findCharts])]
+function stepsFor({goal: {targets}, release}: Request): ReleaseStep[] {
+  const [charts, revision] = [chartsAmong(targets), revisionAmong(targets)]
+  return [
+    ...(revision && !isFullSha(revision.commit) ? [findRevision(revision)] : []),
+    ...(charts.some(({version}) => version === '') ? [findVersion] : []),
+    ...(charts.length > 0 && release.chartRepository !== '' ? [findCharts] : [])
+  ]
 }
 
 function startPolling(options: ReleaseWaitOptions, tracker: ReleaseTracker, signal: AbortSignal): PollOptions {
@@ -89,39 +100,43 @@ function startPolling(options: ReleaseWaitOptions, tracker: ReleaseTracker, sign
   }
 }
 
-async function findRevision(
-  options: ReleaseWaitOptions,
-  tracker: ReleaseTracker,
-  polling: PollOptions
-): Promise<string> {
-  const sha = await resolveRevision(options, tracker.goal.revision, polling)
-  tracker.goal = {...tracker.goal, revision: sha}
-  tracker.note({sha})
-  return `the revision is commit ${shortCommit(sha)}`
+function findRevision(revision: RevisionTarget): ReleaseStep {
+  return async (options, tracker, polling) => {
+    const commit = await resolveRevision(options, revision.commit, polling)
+    tracker.found.targets = tracker.found.targets.map(target => (target === revision ? {...revision, commit} : target))
+    tracker.note({sha: commit})
+    return `the revision is commit ${shortCommit(commit)}`
+  }
 }
 
 function findVersion(options: ReleaseWaitOptions, tracker: ReleaseTracker, polling: PollOptions): Promise<string> {
   return tracker.timed('tagging', async () => {
-    const {goal} = tracker
+    const {targets} = tracker.found
     const commit = await mergedCommit(options, options.request.reporting.pullRequest, polling)
     tracker.note({sha: commit})
-    const {tag, sha, version, charts} = await waitForTag(options, commit, goal, polling)
-    tracker.goal = {...goal, version, charts: chartsOf(goal, charts)}
+    const {tag, sha, version, charts} = await waitForTag(options, commit, chartsAmong(targets), polling)
+    tracker.found = {version, targets: asReleased(targets, version, charts)}
     tracker.note({tag, sha})
     return `commit ${shortCommit(sha)} is tagged ${tag}`
   })
 }
 
-function chartsOf(goal: Goal, tagged: string[]): string[] {
-  return goal.chartsNamed || tagged.length === 0 ? goal.charts : tagged
+/** Charts without a version take the release's, and those that its tags name replace the ones that were guessed. */
+function asReleased(targets: readonly Target[], version: string, tagged: readonly string[]): Target[] {
+  const guess = tagged.length > 0 ? chartsAmong(targets).find(({named}) => !named) : undefined
+  const kept = targets.filter(target => !guess || target.type !== 'chart' || target.named)
+  return [...(guess ? tagged.map(name => ({...guess, name})) : []), ...kept].map(target =>
+    target.type === 'chart' ? {...target, version: target.version || version} : target
+  )
 }
 
 function findCharts(options: ReleaseWaitOptions, tracker: ReleaseTracker, polling: PollOptions): Promise<string> {
   return tracker.timed('publishing', async () => {
     const {request, clock, secrets} = options
-    const {goal} = tracker
-    const repository = {release: request.release, version: goal.version, clock, secrets}
-    await waitForCharts(goal, repository, polling, artifacts => tracker.note({artifacts}))
-    return `${request.release.chartRepository} has ${listSome(goal.charts)} ${goal.version}`
+    const charts = chartsAmong(tracker.found.targets)
+    await waitForCharts(charts, {release: request.release, clock, secrets}, polling, artifacts =>
+      tracker.note({artifacts})
+    )
+    return `${request.release.chartRepository} has ${describeCharts(charts)}`
   })
 }

@@ -1,12 +1,12 @@
 import type {RunOfWorkflow} from '../github/runs.js'
 import {tagsAt} from '../github/tags.js'
 import {VerdictError} from '../model/errors.js'
-import type {Goal} from '../model/request.js'
+import type {ChartTarget} from '../model/goal.js'
 import {formatDuration, listSome, shortCommit} from '../model/words.js'
 import {required} from './ask-github.js'
 import type {GitHubRepository} from './commit.js'
 import {hasFailed, isUnfinished, OtherWorkflows} from './other-workflows.js'
-import {poll, type PollResult, type PollOptions} from './poll.js'
+import {poll, type PollOptions, type PollResult} from './poll.js'
 import {releaseCommitAfter} from './release-commit.js'
 import {releaseAmong, type TaggedRelease} from './version-tags.js'
 
@@ -36,10 +36,10 @@ export class WorkflowFailed extends VerdictError {
 export function waitForTag(
   repository: GitHubRepository,
   sha: string,
-  goal: Goal,
+  charts: readonly ChartTarget[],
   polling: PollOptions
 ): Promise<TaggedCommit> {
-  const search = new TagSearch(repository, sha, goal, polling)
+  const search = new TagSearch(repository, sha, charts, polling)
   return poll(polling, search.sought, () => search.look())
 }
 
@@ -66,7 +66,7 @@ class TagSearch {
   constructor(
     private readonly repository: GitHubRepository,
     private readonly sha: string,
-    private readonly goal: Goal,
+    private readonly charts: readonly ChartTarget[],
     private readonly polling: PollOptions
   ) {
     this.sought = `a version tag on commit ${shortCommit(sha)}`
@@ -99,11 +99,11 @@ class TagSearch {
 
   private async findRelease(): Promise<TaggedCommit | undefined> {
     this.tagsOfCommit = await this.tagsAt(this.sha)
-    const release = releaseAmong(this.tagsOfCommit, this.goal)
+    const release = releaseAmong(this.tagsOfCommit, this.charts)
     if (release) return {...release, sha: this.sha}
     const next = await releaseCommitAfter(this.repository.github, this.sha, this.polling.signal)
     if (next === undefined) return undefined
-    const following = releaseAmong(await this.tagsAt(next), this.goal)
+    const following = releaseAmong(await this.tagsAt(next), this.charts)
     return following && {...following, sha: next}
   }
 
@@ -113,9 +113,9 @@ class TagSearch {
   }
 
   private async onceComplete(release: TaggedCommit): Promise<PollResult<TaggedCommit>> {
-    const {charts, chartsNamed} = this.goal
+    const guessed = this.charts.filter(({named}) => !named)
     const {clock} = this.polling
-    const isOpenEnded = !chartsNamed && release.charts.length > 0 && !charts.every(it => release.charts.includes(it))
+    const isOpenEnded = release.charts.length > 0 && guessed.some(({name}) => !release.charts.includes(name))
     if (!isOpenEnded || this.unchangedRelease.forMs(release, clock.now()) >= MORE_TAGS_MS) return {found: release}
 
     const runs = await this.otherRuns()

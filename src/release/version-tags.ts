@@ -1,5 +1,5 @@
 import {InputError} from '../model/errors.js'
-import type {Goal} from '../model/request.js'
+import type {ChartTarget} from '../model/goal.js'
 import {listSome} from '../model/words.js'
 import {parseTag, sameVersion} from '../versions/version.js'
 
@@ -13,17 +13,14 @@ export interface TaggedRelease {
 const MOST_TAGS_LISTED = 10
 
 /** The one release among a commit's tags. Floating tags such as `v1` do not count, nor do those of other charts. */
-export function releaseAmong(
-  tags: readonly string[],
-  {charts, chartsNamed}: Pick<Goal, 'charts' | 'chartsNamed'>
-): TaggedRelease | undefined {
+export function releaseAmong(tags: readonly string[], charts: readonly ChartTarget[]): TaggedRelease | undefined {
   const candidates = tags
     .toSorted()
     .flatMap(tag => {
       const parsed = parseTag(tag)
       return parsed ? [{tag, ...parsed}] : []
     })
-    .filter(({chart}) => !chartsNamed || chart === '' || charts.includes(chart))
+    .filter(({chart}) => chart === '' || charts.some(({name, named}) => !named || name === chart))
   const chosen = candidates.find(({chart}) => chart === '') ?? candidates[0]
   if (!chosen) return undefined
 

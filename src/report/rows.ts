@@ -1,5 +1,5 @@
 import type {DeploymentState, Problem, WorkloadState} from '../model/document.js'
-import type {ObjectRef} from '../model/request.js'
+import type {ObjectName} from '../model/kubernetes.js'
 import type {Snapshot} from '../model/snapshot.js'
 import {oneLine} from '../model/text.js'
 import type {DeploymentNode, WorkloadNode} from '../model/tree.js'
@@ -10,7 +10,7 @@ export type RowState = DeploymentState | WorkloadState
 
 /** A deployment or a workload, as every report lists it. A workload that the user named is both, in one row. */
 export interface ReportRow {
-  object: ObjectRef
+  object: ObjectName
   /** Unique in its installation, even when two deployments share a workload. */
   key: string
   /** 0 for a deployment. */

@@ -1,18 +1,18 @@
 import {asClusterError, ClusterError, type Cluster, type Follower} from '../kube/cluster.js'
-import {onAbort, unlessAborted, untilAny} from '../net/abort.js'
 import {sleep, type Clock} from '../model/clock.js'
-import type {KubeconfigSecret} from '../model/kubernetes.js'
-import {clusterKey, selectionOf, type Scope} from './scope.js'
+import {describeCluster, type ClusterRef} from '../model/kubernetes.js'
+import {onAbort, unlessAborted, untilAny} from '../net/abort.js'
+import {clusterKey, listOptionsOf, type Scope} from './scope.js'
 
-// How often at most a watch has a workload cluster's Secret read again.
+// How often at most a watch has a workload cluster's kubeconfig read again.
 const REOPEN_MS = 5_000
 // A kubeconfig that is older than this and gets no answer may have been replaced, address and authority included.
 const TRUSTED_MS = 60_000
 
-type Via = readonly KubeconfigSecret[]
+type Via = readonly ClusterRef[]
 
 /** A cluster, as opened with one kubeconfig. */
-interface Link {
+interface OpenCluster {
   cluster: Cluster
   openedAt: number
   /** Aborts, with the ClusterError that is to blame, when the kubeconfig is given up. The installation's never is. */
@@ -21,7 +21,7 @@ interface Link {
 
 /** The installation, and the workload clusters reached through it, whose credentials may be replaced at any time. */
 export class Clusters {
-  private readonly links = new Map<string, Promise<Link>>()
+  private readonly links = new Map<string, Promise<OpenCluster>>()
 
   constructor(
     home: Cluster,
@@ -32,14 +32,15 @@ export class Clusters {
   }
 
   /** Fails with a ClusterError that names the workload cluster, if it is one. */
-  async use<T>(via: Via, signal: AbortSignal, work: (cluster: Cluster, link: Link) => Promise<T>): Promise<T> {
-    const unopened = (): Error => about(via, new ClusterError('unreachable', 'its Secret could not be read in time'))
+  async use<T>(via: Via, signal: AbortSignal, work: (cluster: Cluster, link: OpenCluster) => Promise<T>): Promise<T> {
+    const unopened = (): Error =>
+      about(via, new ClusterError('unreachable', 'its kubeconfig could not be read in time'))
     const opening = this.open(via)
     const link = await (via.length === 0 ? opening : unlessAborted(opening, signal, unopened))
     try {
       return await work(link.cluster, link)
     } catch (error) {
-      throw this.blame(via, link, asClusterError(error))
+      throw this.explain(via, link, asClusterError(error))
     }
   }
 
@@ -50,8 +51,8 @@ export class Clusters {
       const reopenAt = this.clock.now() + REOPEN_MS
       try {
         await this.use(via, signal, (cluster, link) => {
-          const failed = (error: ClusterError): void => follower.failed(this.blame(via, link, error))
-          cluster.follow(selectionOf(scope), {...follower, failed}, signal)
+          const failed = (error: ClusterError): void => follower.failed(this.explain(via, link, error))
+          cluster.follow(listOptionsOf(scope), {...follower, failed}, signal)
           return firstAbort(link.retired.signal, signal)
         })
       } catch (caught) {
@@ -63,18 +64,18 @@ export class Clusters {
     }
   }
 
-  private open(via: Via): Promise<Link> {
+  private open(via: Via): Promise<OpenCluster> {
     const key = clusterKey(via)
     const opening = this.links.get(key) ?? this.openRemote(via, () => this.links.delete(key))
     this.links.set(key, opening)
     return opening
   }
 
-  private async openRemote(via: Via, forget: () => void): Promise<Link> {
-    const secret = via.at(-1) as KubeconfigSecret
+  private async openRemote(via: Via, forget: () => void): Promise<OpenCluster> {
+    const last = via.at(-1) as ClusterRef
     try {
       return await this.use(via.slice(0, -1), this.signal, async (near, {retired}) => {
-        const link = this.linkTo(await near.remote(secret, this.signal))
+        const link = this.linkTo(await near.remote(last, this.signal))
         const release = onAbort(retired.signal, () => link.retired.abort(retired.signal.reason))
         onAbort(link.retired.signal, () => {
           release()
@@ -89,12 +90,12 @@ export class Clusters {
     }
   }
 
-  private linkTo(cluster: Cluster): Link {
+  private linkTo(cluster: Cluster): OpenCluster {
     return {cluster, openedAt: this.clock.now(), retired: new AbortController()}
   }
 
   /** A workload cluster's credentials are its controller's, which renews them: a refusal only means "not yet". */
-  private blame(via: Via, link: Link, error: ClusterError): ClusterError {
+  private explain(via: Via, link: OpenCluster, error: ClusterError): ClusterError {
     if (via.length === 0) return error
     const {retired, openedAt} = link
     if (error.failure === 'unauthorized') retired.abort(new ClusterError('unreachable', error.message))
@@ -105,9 +106,8 @@ export class Clusters {
 }
 
 function about(via: Via, {failure, message}: ClusterError): ClusterError {
-  const secret = via.at(-1)
-  const subject = secret ? `workload cluster of Secret ${secret.namespace}/${secret.name}: ` : ''
-  return new ClusterError(failure, subject + message)
+  const last = via.at(-1)
+  return new ClusterError(failure, last ? `${describeCluster(last)}: ${message}` : message)
 }
 
 function firstAbort(...signals: AbortSignal[]): Promise<void> {

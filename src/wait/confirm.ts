@@ -1,8 +1,8 @@
 import {sleep, within} from '../model/clock.js'
 import {passes} from '../model/verdict.js'
-import type {Pass} from './examiner.js'
+import type {Pass} from './evaluator.js'
 import {judgeFresh, type FreshReading} from './fresh.js'
-import type {RecordedRead} from './recording.js'
+import type {RecordedRead} from './read-set.js'
 import type {Store} from './store.js'
 
 // A shorter list is read again whole.
@@ -19,7 +19,7 @@ const FIRST_TRY_MS = 4_000
 const LAST_LOOK_TRIES = 4
 const RETRY_MS = 250
 
-export type Confirmation = Pick<FreshReading, 'examiner' | 'clusters' | 'clock' | 'signal'>
+export type Confirmation = Pick<FreshReading, 'evaluator' | 'clusters' | 'clock' | 'signal'>
 
 /**
  * Judges again on fresh reads of what the pass looked at, all sent at once. Those that are unanswered after `limitMs`
@@ -30,25 +30,25 @@ export type Confirmation = Pick<FreshReading, 'examiner' | 'clusters' | 'clock' 
  * order no longer holds for the new state, and they are read once more.
  */
 export function confirm(suggested: Pass, options: Confirmation & {limitMs: number; timeIsUp?: boolean}): Promise<Pass> {
-  const {examiner, clock, timeIsUp = false} = options
+  const {evaluator, clock, timeIsUp = false} = options
   return within(clock, options.limitMs, options.signal, async signal => {
     let previous = suggested
-    let narrowed = suggested.recording.reads.filter(canBeNarrowed)
+    let narrowed = suggested.readSet.reads.filter(canBeNarrowed)
     let patienceMs = EXPLANATION_MS
     for (let round = 1; ; round++) {
       // That nothing matches, only the whole list can show.
       if (['not_applicable', 'usage'].includes(previous.judgement.verdict)) narrowed = []
-      const fresh = await judgeFresh(previous.recording, {...options, signal, timeIsUp, narrowed, patienceMs})
+      const fresh = await judgeFresh(previous.readSet, {...options, signal, timeIsUp, narrowed, patienceMs})
       const {verdict} = fresh.judgement
       if (verdict === 'pending' || verdict === 'timeout' || verdict === 'remote_error') return fresh
-      if (fresh.recording.repeats(previous.recording) || round === MOST_ROUNDS) return fresh
+      if (fresh.readSet.repeats(previous.readSet) || round === MOST_ROUNDS) return fresh
 
-      if (fresh.recording.contradicts(previous.recording, 'generation').length > 0) {
+      if (fresh.readSet.contradicts(previous.readSet, 'generation').length > 0) {
         // Another spec may match other objects, and has not been green for as long as the one that was watched.
         narrowed = []
-        if (passes(verdict)) examiner.restartTimers()
+        if (passes(verdict)) evaluator.memory.restartTimers()
       }
-      if (!fresh.recording.complete) patienceMs = LATE_EXPLANATION_MS
+      if (!fresh.readSet.complete) patienceMs = LATE_EXPLANATION_MS
       previous = fresh
     }
   })
@@ -56,11 +56,11 @@ export function confirm(suggested: Pass, options: Confirmation & {limitMs: numbe
 
 /** The fresh reads at the deadline. They end in a verdict whatever happens. */
 export function lastLook(watched: Store, options: Confirmation): Promise<Pass> {
-  const {examiner, clock} = options
+  const {evaluator, clock} = options
   return within(clock, LAST_LOOK_MS, options.signal, async signal => {
     for (let tries = 1; ; tries++) {
       const limitMs = tries === 1 ? FIRST_TRY_MS : LAST_LOOK_MS
-      const fresh = await confirm(examiner.examine(watched, true), {...options, signal, limitMs, timeIsUp: true})
+      const fresh = await confirm(evaluator.evaluate(watched, true), {...options, signal, limitMs, timeIsUp: true})
       if (fresh.judgement.verdict !== 'remote_error' || tries === LAST_LOOK_TRIES) return fresh
       await sleep(clock, RETRY_MS * tries, signal)
       if (signal.aborted) return fresh
@@ -69,6 +69,6 @@ export function lastLook(watched: Store, options: Confirmation): Promise<Pass> {
 }
 
 /** A server counts only lists that have no selector, and a watch that is in trouble may have missed anything. */
-function canBeNarrowed({read, isSearch, shelf, size, found}: RecordedRead): boolean {
-  return isSearch && !read.label && !shelf?.trouble && size > LONG_LIST && found.size <= MOST_READ_BY_NAME
+function canBeNarrowed({read, isSearch, cache, size, found}: RecordedRead): boolean {
+  return isSearch && !read.label && !cache?.trouble && size > LONG_LIST && found.size <= MOST_READ_BY_NAME
 }

@@ -1,15 +1,15 @@
 import {asClusterError} from '../kube/cluster.js'
 import type {Clock} from '../model/clock.js'
 import type {KubeObject} from '../model/kubernetes.js'
-import {Bell} from './bell.js'
+import {Cache} from './cache.js'
 import type {Clusters} from './clusters.js'
-import type {Examiner, Pass} from './examiner.js'
-import type {RecordedRead, Recording} from './recording.js'
-import {readKey, selectionOf, type Scope} from './scope.js'
-import {Shelf} from './shelf.js'
+import type {Evaluator, Pass} from './evaluator.js'
+import {Notifier} from './notifier.js'
+import type {ReadSet, RecordedRead} from './read-set.js'
+import {listOptionsOf, readKey, type Scope} from './scope.js'
 
 export interface FreshReading {
-  examiner: Examiner
+  evaluator: Evaluator
   clusters: Clusters
   clock: Clock
   signal: AbortSignal
@@ -21,38 +21,38 @@ export interface FreshReading {
 }
 
 /** One pass over a new store, which is filled with what an earlier pass read and whatever else the judges ask for. */
-export async function judgeFresh(earlier: Recording, options: FreshReading): Promise<Pass> {
-  const {examiner, clock, narrowed} = options
-  const store = examiner.newStore()
-  const bell = new Bell(clock)
+export async function judgeFresh(earlier: ReadSet, options: FreshReading): Promise<Pass> {
+  const {evaluator, clock, narrowed} = options
+  const store = evaluator.newStore()
+  const notifier = new Notifier(clock)
   let outstanding = 0
 
-  const fill = async (shelf: Shelf, objects: Promise<KubeObject[]>): Promise<void> => {
+  const fill = async (cache: Cache, objects: Promise<KubeObject[]>): Promise<void> => {
     outstanding++
     try {
-      shelf.replace(await objects)
+      cache.replace(await objects)
     } catch (error) {
-      shelf.fail(asClusterError(error))
+      cache.fail(asClusterError(error))
     }
     outstanding--
-    bell.ring()
+    notifier.notify()
   }
-  const fillWhole = (shelves: readonly Shelf[]): void =>
-    shelves.forEach(shelf => void fill(shelf, list(shelf.scope, options)))
+  const fillWhole = (caches: readonly Cache[]): void =>
+    caches.forEach(cache => void fill(cache, list(cache.scope, options)))
 
-  for (const search of narrowed) void fill(store.add(new Shelf(scopeOf(search), true)), findAgain(search, options))
+  for (const search of narrowed) void fill(store.add(new Cache(scopeOf(search), true)), findAgain(search, options))
   const narrowedKeys = new Set(narrowed.map(({read}) => readKey(read)))
   const others = earlier.reads.filter(({read, isSearch}) => !isSearch || !narrowedKeys.has(readKey(read)))
   fillWhole(store.provideFor(others.map(({read}) => read)))
 
   const patientUntil = clock.now() + options.patienceMs
   for (;;) {
-    while (outstanding > 0 && clock.now() < patientUntil) await bell.wait(patientUntil)
-    const pass = examiner.examine(store, options.timeIsUp)
-    fillWhole(store.provideFor(pass.recording.unanswered))
-    const decided = pass.judgement.sight !== 'loading' || pass.judgement.verdict === 'rollout_failed'
+    while (outstanding > 0 && clock.now() < patientUntil) await notifier.wait(patientUntil)
+    const pass = evaluator.evaluate(store, options.timeIsUp)
+    fillWhole(store.provideFor(pass.readSet.unanswered))
+    const decided = pass.judgement.readState !== 'loading' || pass.judgement.verdict === 'rollout_failed'
     if (outstanding === 0 || (decided && clock.now() >= patientUntil)) return pass
-    if (clock.now() >= patientUntil) await bell.wait()
+    if (clock.now() >= patientUntil) await notifier.wait()
   }
 }
 
@@ -61,7 +61,7 @@ async function findAgain(search: RecordedRead, options: FreshReading): Promise<K
   const {clusters, signal} = options
   const scope = scopeOf(search)
   const [size, ...parts] = await Promise.all([
-    clusters.use(scope.via, signal, cluster => cluster.count(selectionOf(scope), signal)),
+    clusters.use(scope.via, signal, cluster => cluster.count(listOptionsOf(scope), signal)),
     ...[...search.found].map(({metadata: {namespace, name}}) => list({...scope, namespace, name}, options))
   ])
   return size === search.size && parts.every(part => part.length > 0) ? parts.flat() : list(scope, options)
@@ -72,5 +72,5 @@ function scopeOf({read: {via, resource, namespace}}: RecordedRead): Scope {
 }
 
 function list(scope: Scope, {clusters, signal}: FreshReading): Promise<KubeObject[]> {
-  return clusters.use(scope.via, signal, cluster => cluster.list(selectionOf(scope), signal))
+  return clusters.use(scope.via, signal, cluster => cluster.list(listOptionsOf(scope), signal))
 }

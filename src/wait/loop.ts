@@ -1,15 +1,16 @@
 import {setMaxListeners} from 'node:events'
+import type {Registry} from '../judge/api/index.js'
 import type {Cluster} from '../kube/cluster.js'
 import {sleep, type Clock} from '../model/clock.js'
 import {endingOf} from '../model/errors.js'
-import type {Goal} from '../model/request.js'
+import type {Goal} from '../model/goal.js'
 import type {Ending} from '../model/verdict.js'
 import {formatDuration} from '../model/words.js'
-import {Ancestry, type AskAncestry} from './ancestry.js'
-import {Bell} from './bell.js'
 import {Clusters} from './clusters.js'
 import {confirm, lastLook, type Confirmation} from './confirm.js'
-import {Examiner, type Pass} from './examiner.js'
+import {Evaluator, type Pass} from './evaluator.js'
+import {Lookups, type Ask} from './lookups.js'
+import {Notifier} from './notifier.js'
 import {Pace} from './pace.js'
 import {PodLogs, type PodLog} from './pod-logs.js'
 import {ProgressKeeper, type Progress} from './progress.js'
@@ -25,10 +26,11 @@ const LONGEST_PAUSE_MS = 5_000
 export interface WaitOptions {
   cluster: Cluster
   goal: Goal
+  kinds: Registry
   clock: Clock
   /** Aborts when the job is cancelled. */
   signal: AbortSignal
-  askAncestry: AskAncestry
+  ask: Ask
   onProgress: (progress: Progress) => void
   onPodLog: (log: PodLog) => void
 }
@@ -47,8 +49,8 @@ export async function waitForRollout(options: WaitOptions): Promise<Progress & E
 }
 
 class Loop {
-  private readonly bell: Bell
-  private readonly examiner: Examiner
+  private readonly notifier: Notifier
+  private readonly evaluator: Evaluator
   private readonly watches: Watches
   private readonly confirmation: Confirmation
   private readonly reconciler: Reconciler
@@ -59,18 +61,19 @@ class Loop {
   private unconfirmed = {times: 0, pauseUntil: 0}
 
   constructor(private readonly options: WaitOptions) {
-    const {cluster, goal, clock, signal} = options
+    const {cluster, goal, kinds, ask, clock, signal} = options
     const clusters = new Clusters(cluster, clock, signal)
-    this.bell = new Bell(clock)
-    this.examiner = new Examiner(goal, clock, new Ancestry(options.askAncestry, clock, signal, this.bell.ring).contains)
-    this.watches = new Watches(this.examiner.newStore(), clusters, clock, this.bell.ring)
-    this.confirmation = {examiner: this.examiner, clusters, clock, signal}
-    this.reconciler = new Reconciler(cluster, clock, signal, this.bell.ring)
-    this.podLogs = new PodLogs(clusters, {lines: goal.podLogLines, clock, signal, onLog: options.onPodLog})
+    this.notifier = new Notifier(clock)
+    const {lookUp} = new Lookups(ask, clock, signal, this.notifier.notify)
+    this.evaluator = new Evaluator(goal, kinds, clock, lookUp)
+    this.watches = new Watches(this.evaluator.newStore(), clusters, clock, this.notifier.notify)
+    this.confirmation = {evaluator: this.evaluator, clusters, clock, signal}
+    this.reconciler = new Reconciler(cluster, clock, signal, this.notifier.notify)
+    this.podLogs = new PodLogs(clusters, {lines: goal.policy.podLogLines, clock, signal, onLog: options.onPodLog})
     this.progress = new ProgressKeeper(clock, options.onProgress)
     this.startedAt = clock.now()
-    this.deadline = this.startedAt + goal.timeoutMs
-    signal.addEventListener('abort', this.bell.ring)
+    this.deadline = this.startedAt + goal.policy.timeoutMs
+    signal.addEventListener('abort', this.notifier.notify)
   }
 
   async run(): Promise<Ending> {
@@ -80,8 +83,8 @@ class Loop {
       const contactBy = this.watches.reached ? Infinity : this.startedAt + FIRST_CONTACT_MS
       if (now >= contactBy) return this.neverReached()
 
-      const pass = this.examiner.examine(this.watches.store, false)
-      this.watches.serve(pass.recording)
+      const pass = this.evaluator.evaluate(this.watches.store, false)
+      this.watches.serve(pass.readSet)
       const suggestsEnd = pass.judgement.verdict !== 'pending'
       if (!suggestsEnd) this.goOn(pass)
       const rest = pace.restAfter(now, clock.now())
@@ -92,7 +95,7 @@ class Loop {
       }
       if (rest > 0) await sleep(clock, rest, signal)
       const next = suggestsEnd ? this.unconfirmed.pauseUntil : this.progress.dueAt
-      await this.bell.wait(Math.min(this.deadline, contactBy, pass.nextDue, next))
+      await this.notifier.wait(Math.min(this.deadline, contactBy, pass.nextDue, next))
     }
     const ending = signal.aborted ? undefined : this.endingOf(await lastLook(this.watches.store, this.confirmation))
     return ending ?? {verdict: 'cancelled', reason: `cancelled while waiting: ${this.progress.current.reason}`}
@@ -115,9 +118,9 @@ class Loop {
 
   /** Acts on a pass that does not end the wait. */
   private goOn({judgement}: Pass): void {
-    const clear = judgement.sight === 'clear'
+    const clear = judgement.readState === 'complete'
     if (clear) this.unconfirmed = {times: 0, pauseUntil: 0}
-    if (judgement.sight !== 'loading') this.reconciler.send(judgement.reconcileRequests)
+    if (judgement.readState !== 'loading') this.reconciler.send(judgement.reconcileRequests)
     this.podLogs.fetch(judgement.failingContainers)
     this.progress.show(judgement, {
       warnings: this.ownWarnings(),
@@ -135,7 +138,7 @@ class Loop {
 
     const {times} = this.unconfirmed
     this.goOn(fresh)
-    this.watches.relist(fresh.recording.contradicts(suggested.recording, 'resourceVersion'))
+    this.watches.relist(fresh.readSet.contradicts(suggested.readSet, 'resourceVersion'))
     const pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** times, LONGEST_PAUSE_MS)
     this.unconfirmed = {times: times + 1, pauseUntil: clock.now() + pauseMs}
     return undefined

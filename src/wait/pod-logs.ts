@@ -1,4 +1,4 @@
-import type {FailingContainer} from '../judge/context.js'
+import type {FailingContainer} from '../judge/api/index.js'
 import {asClusterError} from '../kube/cluster.js'
 import {within, type Clock} from '../model/clock.js'
 import {messageOf} from '../model/errors.js'

@@ -1,8 +1,7 @@
-import type {Judgement} from '../judge/pass.js'
+import type {Judgement} from '../judge/evaluate/pass.js'
 import type {Clock} from '../model/clock.js'
-import type {DeployerReport, Span} from '../model/document.js'
-import {descendantsOf, type DeploymentNode, type WorkloadNode} from '../model/tree.js'
-import {describe} from '../model/words.js'
+import type {Span} from '../model/document.js'
+import {descendantsOf, type DeploymentNode} from '../model/tree.js'
 import {Timeline} from './timeline.js'
 
 // Reads that are answered and watches that are resumed this soon are not worth a line, or an edit of the comment.
@@ -38,12 +37,13 @@ export class ProgressKeeper {
     private readonly onProgress: (progress: Progress) => void
   ) {}
 
-  take({reason, warnings, deployments: flat, sight}: Judgement): void {
-    const deployments = flat.map(nested)
+  take({reason, warnings, deployments, readState}: Judgement): void {
     // A pass that could not see has lost the deployments, not found them gone.
     const known = this.current.deployments
     const lost =
-      sight !== 'clear' && sizeOf(deployments) < sizeOf(known) && !deployments.some(({state}) => state === 'failed')
+      readState !== 'complete' &&
+      sizeOf(deployments) < sizeOf(known) &&
+      !deployments.some(({state}) => state === 'failed')
     if (!lost) this.timeline.observe(deployments, this.clock.now())
     this.current = {reason, warnings, deployments: lost ? known : deployments, timeline: this.timeline.spans}
   }
@@ -55,7 +55,7 @@ export class ProgressKeeper {
     const dueAt = (this.unsettledSince ?? -Infinity) + SETTLING_MS
     const heldBack = now < dueAt
     this.dueAt = heldBack ? dueAt : Infinity
-    if (!heldBack || judgement.sight !== 'loading') this.take(judgement)
+    if (!heldBack || judgement.readState !== 'loading') this.take(judgement)
     if (heldBack) return
 
     const progress = {...this.current, warnings: [...this.current.warnings, ...warnings]}
@@ -68,17 +68,4 @@ export class ProgressKeeper {
 
 function sizeOf(deployments: readonly DeploymentNode[]): number {
   return deployments.reduce((size, deployment) => size + 1 + descendantsOf(deployment).length, 0)
-}
-
-/** Temporary, until the judge gives a tree. Its rows come in pre-order, so a parent is known before its children. */
-function nested({workloads, ...own}: DeployerReport): DeploymentNode {
-  const deployment: DeploymentNode = {...own, children: []}
-  const nodes = new Map<string, WorkloadNode>()
-  for (const workload of workloads) {
-    const node = {...workload, children: []}
-    const parent = nodes.get(workload.parent) ?? deployment
-    parent.children.push(node)
-    nodes.set(describe(node), node)
-  }
-  return deployment
 }

@@ -1,4 +1,4 @@
-import type {ReconcileRequest} from '../judge/context.js'
+import type {ReconcileRequest} from '../judge/api/index.js'
 import type {Cluster} from '../kube/cluster.js'
 import type {Clock} from '../model/clock.js'
 import {messageOf} from '../model/errors.js'

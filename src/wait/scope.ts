@@ -1,15 +1,15 @@
-import type {Query} from '../judge/view.js'
-import type {Selection} from '../kube/cluster.js'
-import type {KubeconfigSecret, Resource} from '../model/kubernetes.js'
+import type {Query} from '../judge/api/index.js'
+import type {ListOptions} from '../kube/cluster.js'
+import type {ClusterRef, Resource} from '../model/kubernetes.js'
 
 /** A query, and the cluster that it is put to. */
 export interface Read extends Query {
-  via: readonly KubeconfigSecret[]
+  via: readonly ClusterRef[]
 }
 
 /** What one list or watch holds. It may answer many reads. */
 export interface Scope {
-  via: readonly KubeconfigSecret[]
+  via: readonly ClusterRef[]
   resource: Resource
   namespace?: string
   name?: string
@@ -17,7 +17,7 @@ export interface Scope {
   label?: {key: string; values?: readonly string[]}
 }
 
-export function clusterKey(via: readonly KubeconfigSecret[]): string {
+export function clusterKey(via: readonly ClusterRef[]): string {
   return via.length === 0 ? '' : JSON.stringify(via)
 }
 
@@ -39,7 +39,7 @@ export function covers({namespace, name, label}: Scope, read: Read): boolean {
   )
 }
 
-export function selectionOf({resource, namespace, name, label}: Scope): Selection {
+export function listOptionsOf({resource, namespace, name, label}: Scope): ListOptions {
   const labelSelector = label?.values ? `${label.key} in (${label.values.join(',')})` : label?.key
   return {resource, namespace, name, labelSelector}
 }

@@ -1,36 +1,36 @@
+import {Cache} from './cache.js'
 import {planScopes} from './plan.js'
 import {kindKey, type Read} from './scope.js'
-import {Shelf} from './shelf.js'
 
-/** Shelves by kind. It knows which reads they answer, not how they are filled. */
+/** Caches by kind. It knows which reads they answer, not how they are filled. */
 export class Store {
-  private readonly byKind = new Map<string, Shelf[]>()
+  private readonly byKind = new Map<string, Cache[]>()
 
   /** `mayWiden`: whether reads in many namespaces may be served by one across all. */
   constructor(private readonly mayWiden: boolean) {}
 
-  shelves(): Shelf[] {
+  caches(): Cache[] {
     return [...this.byKind.values()].flat()
   }
 
-  find(read: Read, isSearch: boolean): Shelf | undefined {
-    const candidates = this.byKind.get(kindKey(read))?.filter(shelf => shelf.answers(read, isSearch))
-    return candidates?.find(shelf => shelf.loaded) ?? candidates?.[0]
+  find(read: Read, isSearch: boolean): Cache | undefined {
+    const candidates = this.byKind.get(kindKey(read))?.filter(cache => cache.answers(read, isSearch))
+    return candidates?.find(cache => cache.loaded) ?? candidates?.[0]
   }
 
-  add(shelf: Shelf): Shelf {
-    const key = kindKey(shelf.scope)
-    this.byKind.set(key, [...(this.byKind.get(key) ?? []), shelf])
-    return shelf
+  add(cache: Cache): Cache {
+    const key = kindKey(cache.scope)
+    this.byKind.set(key, [...(this.byKind.get(key) ?? []), cache])
+    return cache
   }
 
-  remove(shelf: Shelf): void {
-    const key = kindKey(shelf.scope)
-    this.byKind.set(key, this.byKind.get(key)?.filter(other => other !== shelf) ?? [])
+  remove(cache: Cache): void {
+    const key = kindKey(cache.scope)
+    this.byKind.set(key, this.byKind.get(key)?.filter(other => other !== cache) ?? [])
   }
 
-  /** Adds empty shelves for reads that none answers, and returns them to be filled. */
-  provideFor(reads: readonly Read[]): Shelf[] {
+  /** Adds empty caches for reads that none answers, and returns them to be filled. */
+  provideFor(reads: readonly Read[]): Cache[] {
     const readsByKind = new Map<string, Read[]>()
     for (const read of reads) {
       const group = readsByKind.get(kindKey(read))
@@ -45,7 +45,7 @@ export class Store {
         open.map(({scope}) => scope),
         this.mayWiden && !deniedEverywhere
       )
-      return scopes.map(scope => this.add(new Shelf(scope)))
+      return scopes.map(scope => this.add(new Cache(scope)))
     })
   }
 }

@@ -1,7 +1,10 @@
-import type {Cluster, Selection} from '../../../src/kube/cluster.js'
+import {progressing, Registry, rolledOut} from '../../../src/judge/api/index.js'
+import type {Cluster, ListOptions} from '../../../src/kube/cluster.js'
 import {resolveInstallations} from '../../../src/kube/connect.js'
 import {systemClock} from '../../../src/model/clock.js'
 import {Secrets} from '../../../src/model/secrets.js'
+import {waitForRollout} from '../../../src/wait/loop.js'
+import {goal} from '../../judge/fake-view.js'
 import {describeWithTools} from '../../lab/describe-with-tools.js'
 import type {Rule} from '../../lab/fault-proxy-faults.js'
 import {startRelay} from '../../lab/fault-proxy-relay.js'
@@ -52,9 +55,9 @@ describeWithTools(['etcd', 'kube-apiserver', 'kubectl'], 'the client on a real A
     kind: 'Widget',
     metadata: {name, namespace, labels}
   })
-  const names = async (cluster: Cluster, selection: Partial<Selection> = {}) =>
+  const names = async (cluster: Cluster, selection: Partial<ListOptions> = {}) =>
     (await cluster.list({resource: WIDGETS, namespace, ...selection}, signal)).map(({metadata}) => metadata.name)
-  async function follow(cluster: Cluster, selection: Partial<Selection> = {}) {
+  async function follow(cluster: Cluster, selection: Partial<ListOptions> = {}) {
     const {heard, follower} = recorder()
     cluster.follow({resource: WIDGETS, namespace, ...selection}, follower, signal)
     await until('the first list', () => heard.includes('replaced'))
@@ -126,8 +129,44 @@ describeWithTools(['etcd', 'kube-apiserver', 'kubectl'], 'the client on a real A
     }
   )
 
+  test.each([
+    [
+      {group: 'example.com', kind: 'Widget'},
+      {plural: 'widgets', versions: ['v1beta1'], clusterScoped: false}
+    ],
+    [
+      {group: 'storage.k8s.io', kind: 'StorageClass'},
+      {plural: 'storageclasses', versions: ['v1'], clusterScoped: true}
+    ],
+    [
+      {group: '', kind: 'Pod'},
+      {plural: 'pods', versions: ['v1'], clusterScoped: false}
+    ],
+    [
+      {group: '', kind: 'Namespace'},
+      {plural: 'namespaces', versions: ['v1'], clusterScoped: true}
+    ],
+    [{group: 'example.com', kind: 'Gadget'}, undefined]
+  ])('discovers how %j is served', async (kind, served) => {
+    expect(await connect().discover(kind, signal)).toEqual(served && {...kind, ...served})
+  })
+
+  test('a wait can name a cluster-scoped object, of a kind that was discovered', async () => {
+    const cluster = connect()
+    const ref = {group: '', kind: 'Namespace', namespace: '', name: namespace}
+    const resource = {...(await cluster.discover(ref, signal))!, trim: ({status}: any) => ({status})}
+    const judge = ({status}: any) => (status.phase === 'Active' ? rolledOut() : progressing(status.phase))
+    const kinds = new Registry([{role: 'workload', resource, shortNames: [], essential: true, judge}])
+    const unused = {ask: () => Promise.reject(new Error('asked')), onProgress() {}, onPodLog() {}}
+    const options = {cluster, kinds, goal: goal({charts: [], workloads: [ref]}), clock: systemClock, signal}
+    expect(await waitForRollout({...options, ...unused})).toMatchObject({
+      verdict: 'rolled_out',
+      reason: `Namespace ${namespace} is up to date and ready`
+    })
+  })
+
   test('opens a workload cluster from a Secret', async () => {
-    const secret = {namespace, name: 'far', keys: ['value'], context: ''}
+    const secret = {secret: {namespace, name: 'far'}, keys: ['value'], context: ''}
     const cluster = connect()
     await expect(cluster.remote(secret, signal)).rejects.toMatchObject(failing('unreachable', '"far" not found'))
     const stringData = {value: plane.kubeconfig()}

@@ -2,7 +2,7 @@ import {catalog, DEPLOYMENTS, failing, failure, object, setUp, WIDGETS} from './
 
 const TARGET = {resource: WIDGETS, namespace: 'web', name: 'a'}
 const LOG = {namespace: 'web', pod: 'a', container: 'app', lines: 20, previous: true}
-const SECRET = {namespace: 'web', name: 'far', keys: ['value', 'value.yaml'], context: 'admin'}
+const SECRET = {secret: {namespace: 'web', name: 'far'}, keys: ['value', 'value.yaml'], context: 'admin'}
 
 test('annotates with a merge patch', async () => {
   const {cluster, transport, signal} = setUp({discovery: [catalog({v1: ['widgets']})], patch: [{body: object('a')}]})

@@ -1,11 +1,11 @@
 import {ClusterError} from '../../../src/kube/cluster.js'
 import {DEPLOYMENTS, failing, failure, object, page, setUp, type Reply} from './fixtures.js'
 
-test('lists a built-in kind in one consistent request, trimmed and with its apiVersion', async () => {
+test('lists a built-in kind in one consistent request, trimmed and with its apiVersion and kind', async () => {
   const {cluster, transport, signal} = setUp({list: [page(['a'])]})
   const resource = {...DEPLOYMENTS, fieldSelector: 'type=Warning'}
   const objects = await cluster.list({resource, namespace: 'web', name: 'a,b', labelSelector: 'x in (1)'}, signal)
-  expect(objects).toEqual([{apiVersion: 'apps/v1', metadata: object('a').metadata}])
+  expect(objects).toEqual([{apiVersion: 'apps/v1', kind: 'Deployment', metadata: object('a').metadata}])
   expect(transport.requests.map(({path, query}) => [path.split('?')[0], query])).toEqual([
     [
       '/apis/apps/v1/namespaces/web/deployments',

@@ -1,5 +1,5 @@
 import {gzipSync} from 'node:zlib'
-import {lookOnce, lookTwice, serving, webAt} from '../harness.js'
+import {lookOnce, lookTwice, Scene, serving, webAt} from '../harness.js'
 
 const DIGEST = 'ab'.repeat(32)
 const index = (...versions: string[]) =>
@@ -22,6 +22,19 @@ test('every chart must be there', async () => {
   const report = await lookTwice(webAt(server.url, {charts: 'web api'}))
   expect(report).toMatchObject({verdict: 'timeout', artifacts: [{state: 'available'}, {state: 'missing'}]})
   expect(report.reason).toContain('the index has no chart named api')
+})
+
+test('each chart is looked for at its own version', async () => {
+  const server = await serving(() => ({
+    body: `${index('1.2.3', '2.0.0')}  api:\n  - version: 1.2.3\n  - version: 2.0.0\n`
+  }))
+  const chart = (name: string, version: string) =>
+    ({type: 'chart', name, version, named: true, repository: ''}) as const
+  const {report} = await new Scene().start(webAt(server.url), {}, [chart('web', '1.2.3'), chart('api', '2.0.0')])
+  expect(report).toMatchObject({
+    reason: `${server.url} has web 1.2.3 and api 2.0.0`,
+    artifacts: [{reference: `${server.url}/web:1.2.3`}, {reference: `${server.url}/api:2.0.0`}]
+  })
 })
 
 test('build metadata counts only when it was asked for', async () => {

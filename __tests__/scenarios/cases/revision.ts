@@ -54,6 +54,22 @@ function fluxConfig(names: Names) {
 
 export const REVISIONS: Scenario[] = [
   {
+    title: 'reports a nested Kustomization that has no spec as not understood, and waits until it is dropped',
+    script(names) {
+      const {source, story, web, objects, before} = fluxConfig(names)
+      const empty = kustomization({...names, name: 'empty'}, {spec: null})
+      return {
+        given: [...before, empty, source(COMMIT), ...web.done, ...story.play(apply(COMMIT, [...objects, empty]))],
+        ...forCommit(names),
+        decidingStep: {
+          once: {logged: `Kustomization ${names.namespace}/empty is not understood`},
+          changes: [source(LATER), ...story.play(apply(LATER, objects))]
+        },
+        verdict: 'rolled_out'
+      }
+    }
+  },
+  {
     title: 'has a GitRepository fetch, and follows a commit that contains the revision to its pods',
     script(names) {
       const {source, story, web, objects, before} = fluxConfig(names)

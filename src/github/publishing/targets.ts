@@ -1,4 +1,5 @@
 // Where to report. The answers change while the release wait learns the version, the tag and its commit.
+import {chartsAmong, revisionAmong} from '../../model/goal.js'
 import {resolveCommit} from '../commits.js'
 import {failedAs, GitHubError, isTransient} from '../errors.js'
 import {getPullRequest, pullRequestOf} from '../pull-requests.js'
@@ -67,9 +68,9 @@ export class CommitLookup extends Lookup<Released, string> {
     const {goal, release} = this.scene.request
     const [first] = this.scene.snapshots
     return {
-      ref: first?.revision || goal.revision || (first?.release.sha ?? ''),
+      ref: first?.revision || revisionAmong(goal.targets)?.commit || (first?.release.sha ?? ''),
       tag: first?.release.tag || release.tag,
-      version: first?.version || goal.version,
+      version: first?.version || release.version,
       early: awaitsRelease(this.scene)
     }
   }
@@ -77,11 +78,12 @@ export class CommitLookup extends Lookup<Released, string> {
   protected async find(released: Released, signal: AbortSignal): Promise<Finding<string>> {
     const {github, run, request} = this.scene
     const {ref, tag, version} = released
+    const charts = chartsAmong(request.goal.targets).map(({name}) => name)
     try {
       if (isFullSha(ref)) return {value: ref.toLowerCase()}
       const sha = ref
         ? await resolveCommit(github, ref, signal)
-        : (await findVersionTag(github, {tag, version, charts: request.goal.charts}, signal))?.sha
+        : (await findVersionTag(github, {tag, version, charts}, signal))?.sha
       return sha ? {value: sha} : {value: this.fallback(released), missed: true}
     } catch (error) {
       if (!ref && tag && tag === run.tag) return {value: run.sha}
@@ -96,7 +98,7 @@ export class CommitLookup extends Lookup<Released, string> {
   private fallback({ref, version, early}: Released): string {
     const {run, request} = this.scene
     const {pullRequest = run.pullRequest?.number} = request.reporting
-    const unreleased = early || (!version && request.goal.charts.length > 0)
+    const unreleased = early || (!version && chartsAmong(request.goal.targets).length > 0)
     if (ref || (unreleased && pullRequest !== run.pullRequest?.number)) return ''
     // One status on an open pull request's test merge would make GitHub look there for every required check.
     const isOpen = run.eventName.startsWith('pull_request') && run.pullRequest?.merged === false

@@ -1,7 +1,8 @@
+import type {V1ContainerStateTerminated} from '@kubernetes/client-node'
+import type {AsJson} from '../../model/kubernetes.js'
 import {count} from '../../model/words.js'
-import {namespaceOf, type Context} from '../context.js'
-import {conditionOf, timeOf} from '../objects.js'
-import {containersOf, type ContainerStatus, type Pod, type Termination} from '../workloads/pod.js'
+import {conditionOf, containersOf, idOf, namespaceOf, timeOf, timerKey, valueKey} from '../api/index.js'
+import type {ContainerStatus, Context, Pod} from '../api/index.js'
 import type {Warning} from './events.js'
 import type {Finding} from './finding.js'
 
@@ -14,15 +15,19 @@ export const SETTING_UP = ['ContainerCreating', 'PodInitializing']
 const PULL_RETRIES = ['ErrImagePull', 'ImagePullBackOff']
 const PULL_FAILURES = [...PULL_RETRIES, 'ImageInspectError', 'ErrImageNeverPull', 'RegistryUnavailable']
 
-type Fault = Omit<Finding, 'pod' | 'container' | 'sameAs'> & {sameAs?: string}
+const FAILING_PULL = timerKey()
+const REGISTRY_ANSWER = valueKey<string>()
+
+type ContainerFault = Omit<Finding, 'pod' | 'container' | 'sameAs'> & {sameAs?: string}
 
 /** What the kubelet says of a pod's containers, init containers included. */
 export function containerFindings(pod: Pod, warnings: readonly Warning[], context: Context): Finding[] {
   return containersOf(pod).flatMap(status => {
     const fault = pullFault(pod, status, warnings, context) ?? startFault(status) ?? crashFault(pod, status, context)
     if (!fault) return []
-    const sameAs = `${status.name} ${fault.sameAs ?? `${fault.reason} ${fault.message}`}`
-    return [{...fault, sameAs, pod: pod.metadata.name, container: status.name}]
+    const container = status.name ?? ''
+    const sameAs = `${container} ${fault.sameAs ?? `${fault.reason} ${fault.message}`}`
+    return [{...fault, sameAs, pod: pod.metadata.name, container}]
   })
 }
 
@@ -30,8 +35,8 @@ function pullFault(
   pod: Pod,
   status: ContainerStatus,
   warnings: readonly Warning[],
-  {view}: Context
-): Fault | undefined {
+  {memory}: Context
+): ContainerFault | undefined {
   const {reason = '', message = ''} = status.state?.waiting ?? {}
   const image = status.image ?? ''
   if (reason === 'InvalidImageName') {
@@ -47,15 +52,15 @@ function pullFault(
   if (!PULL_FAILURES.includes(reason)) return undefined
 
   const since = reason === 'ImagePullBackOff' && !status.restartCount ? firstPullOf(pod) : undefined
-  const lasting = view.heldFor(`pull of ${pod.metadata.uid ?? ''} ${status.name}`, FAILED_PULLS_TO_GIVE_UP_MS, since)
+  const lasting = memory.heldFor(FAILING_PULL, idOf(pod, status.name), FAILED_PULLS_TO_GIVE_UP_MS, since)
   const brief = `cannot pull image ${image}`
 
   // The kubelet alternates between two reasons for the one problem, and gives the registry's answer with only one.
-  const answer = `answer to the pull of ${image}`
   const reported = warnings.find(warning => warning.message.startsWith(`Failed to pull image "${image}"`))
   const heard = reason === 'ImagePullBackOff' ? reported?.message : message
-  if (heard && !view.remembers(answer)) view.remember(answer, heard)
-  const cause = (view.recall(answer) as string | undefined) ?? message
+  const answer = memory.get(REGISTRY_ANSWER, image) ?? (heard || undefined)
+  memory.set(REGISTRY_ANSWER, image, answer)
+  const cause = answer ?? message
   return {
     sameAs: brief,
     reason: PULL_RETRIES.includes(reason) ? 'ImagePullBackOff' : reason,
@@ -74,7 +79,7 @@ function firstPullOf(pod: Pod): number | undefined {
   return times.length > 0 ? Math.max(...times) : undefined
 }
 
-function startFault({name, state}: ContainerStatus): Fault | undefined {
+function startFault({name = '', state}: ContainerStatus): ContainerFault | undefined {
   const {reason = '', message = ''} = state?.waiting ?? {}
   if (!reason || reason === 'CrashLoopBackOff' || SETTING_UP.includes(reason)) return undefined
   const brief = `cannot start container ${name}`
@@ -83,8 +88,8 @@ function startFault({name, state}: ContainerStatus): Fault | undefined {
   return {reason, brief, message: message || brief, severity: 'broken', nextStep}
 }
 
-function crashFault(pod: Pod, status: ContainerStatus, {view, remarks}: Context): Fault | undefined {
-  const {name, state, lastState, restartCount = 0} = status
+function crashFault(pod: Pod, status: ContainerStatus, {view, remarks}: Context): ContainerFault | undefined {
+  const {name = '', state, lastState, restartCount = 0} = status
   const backingOff = state?.waiting?.reason === 'CrashLoopBackOff'
   const end = state?.terminated ?? lastState?.terminated
   const isInit = pod.status?.initContainerStatuses?.includes(status) ?? false
@@ -97,7 +102,13 @@ function crashFault(pod: Pod, status: ContainerStatus, {view, remarks}: Context)
   if (!crashed) return undefined
 
   const namespace = namespaceOf(pod)
-  remarks.wantLog({via: view.via, namespace, pod: pod.metadata.name, container: name, previous: !state?.terminated})
+  remarks.failingContainers.push({
+    via: view.via,
+    namespace,
+    pod: pod.metadata.name,
+    container: name,
+    previous: !state?.terminated
+  })
   const what = `${isInit ? 'init container' : 'container'} ${name} ${howItEnded(end)}`
   const loops = restartCount > 0 || backingOff
   const fault = {
@@ -119,7 +130,7 @@ function crashFault(pod: Pod, status: ContainerStatus, {view, remarks}: Context)
   }
 }
 
-export function howItEnded(end: Termination | undefined): string {
+export function howItEnded(end: AsJson<V1ContainerStateTerminated> | undefined): string {
   if (end?.exitCode === undefined) return 'stopped'
   return `${end.reason === 'OOMKilled' ? 'ran out of memory and ' : ''}exited with code ${end.exitCode}`
 }

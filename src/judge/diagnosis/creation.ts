@@ -1,7 +1,4 @@
-import type {Context} from '../context.js'
-import {timeOf} from '../objects.js'
-import type {NewPods} from '../workloads/kind.js'
-import type {Pod} from '../workloads/pod.js'
+import {timeOf, type Context, type NewPods, type Pod} from '../api/index.js'
 import {warningsAbout} from './events.js'
 import type {Finding} from './finding.js'
 
@@ -14,14 +11,14 @@ export function creationFindings(
 ): Finding[] {
   // A refusal stays on record for an hour, but is over once a pod has been let through.
   const lastCreated = pods.reduce((last, {metadata}) => Math.max(last, timeOf(metadata.creationTimestamp) ?? 0), 0)
-  return warningsAbout(owner.kind, owner.object, context)
+  return warningsAbout(owner, context)
     .filter(({reason, lastTimestamp}) => reason === 'FailedCreate' && isRecent(lastTimestamp))
     .filter(({lastTimestamp}) => (timeOf(lastTimestamp) ?? Infinity) >= lastCreated)
     .map(event => {
       // Every try names another pod that never came to be.
       const message = event.message.replace(/^Error creating: /, '').replace(/^pods "[^"]*" is /, 'a pod is ')
       return {
-        sameAs: `FailedCreate ${owner.object.metadata.name}`,
+        sameAs: `FailedCreate ${owner.metadata.name}`,
         reason: 'FailedCreate',
         brief: 'pods cannot be created',
         message,

@@ -1,8 +1,9 @@
 import type {KubeObject} from '../../model/kubernetes.js'
-import type {Context} from '../context.js'
-import type {DeployerJudgement} from '../deployers/kind.js'
+import {specIdOf, valueKey, type Context, type DeployerJudgement} from '../api/index.js'
 import {summarise, worstFirst, type Finding} from './finding.js'
-import {hookFindings, HOOK_FAILED} from './hooks.js'
+import {HOOK_FAILED, hookFindings} from './hooks.js'
+
+const CAUSES = valueKey<Finding[]>()
 
 export interface Explained {
   judgement: DeployerJudgement
@@ -12,25 +13,24 @@ export interface Explained {
 
 /** Adds why a deployer is waiting or has failed. `shown` is what its workloads say now. */
 export function explainDeployer(
-  {metadata}: KubeObject,
+  object: KubeObject,
   judgement: DeployerJudgement,
   shown: readonly Finding[],
   context: Context
 ): Explained {
-  const {state, message, attemptFailed = false, contents} = judgement
+  const {state, message, attemptFailed = false, release} = judgement
   if (state === 'rolled_out') return {judgement, causes: []}
   const hasFailed = state === 'failed' || attemptFailed
-  const hooks = hasFailed || contents.holds === 'applying' ? hookFindings(contents, message, context) : []
+  const hooks = hasFailed || release.live === 'applying' ? hookFindings(judgement, context) : []
   const present = worstFirst([...shown, ...hooks])
 
   // A rollback removes the pods that showed the cause, and a Job that gives up may remove its own.
-  const fact = `cause of ${metadata.uid ?? ''} at ${metadata.generation ?? 0}`
-  const kept = (context.view.recall(fact) as Finding[] | undefined) ?? []
+  const kept = context.memory.get(CAUSES, specIdOf(object)) ?? []
   const isOver = hasFailed || [...kept, ...hooks].some(isFailedHook)
   const all = isOver ? joinCauses(kept, present) : present
   const [worst] = all
   if (!worst) return {judgement, causes: []}
-  context.view.remember(fact, all)
+  context.memory.set(CAUSES, specIdOf(object), all)
 
   const isShown = new Set(shown.map(({sameAs}) => sameAs))
   const advice = present.includes(worst) ? worst.nextStep : (worst.nextStepOnceGone ?? worst.nextStep)

@@ -1,9 +1,6 @@
 import {keyOf, type KubeObject} from '../../model/kubernetes.js'
 import {compareText} from '../../model/text.js'
-import {namespaceOf, optional, type Context} from '../context.js'
-import {timeOf} from '../objects.js'
-import type {Index} from '../view.js'
-import {warningEvents, type WarningEvent} from '../workloads/warning-event.js'
+import {namespaceOf, optional, timeOf, warningEvents, type Context, type Index, type KubeEvent} from '../api/index.js'
 
 export interface Warning {
   reason: string
@@ -11,21 +8,25 @@ export interface Warning {
   lastTimestamp: string | undefined
 }
 
-const bySubject: Index<WarningEvent> = {keysOf: event => [`${namespaceOf(event)}/${event.involvedObject?.name ?? ''}`]}
+const bySubject: Index<KubeEvent> = {keysOf: event => [`${namespaceOf(event)}/${event.involvedObject?.name ?? ''}`]}
 
 /**
  * The latest warning on each topic about the object. Their order does not change as they are repeated.
  * Empty when events cannot be had.
  */
-export function warningsAbout(kind: string, object: KubeObject, context: Context): Warning[] {
+export function warningsAbout(object: KubeObject, context: Context): Warning[] {
   const {uid} = object.metadata
-  const query = {resource: warningEvents, namespace: namespaceOf(object), filed: {index: bySubject, key: keyOf(object)}}
-  const concerns = ({involvedObject: subject}: WarningEvent): boolean =>
-    subject?.kind === kind && (subject.uid === undefined || subject.uid === uid)
+  const query = {
+    resource: warningEvents,
+    namespace: namespaceOf(object),
+    byIndex: {index: bySubject, key: keyOf(object)}
+  }
+  const concerns = ({involvedObject: subject}: KubeEvent): boolean =>
+    subject?.kind === object.kind && (subject.uid === undefined || subject.uid === uid)
   const events = optional(context, 'failed mounts, probes and admissions cannot be explained', () =>
     context.view.list(query, concerns)
   )
-  const seenAt = ({lastTimestamp}: WarningEvent): number => timeOf(lastTimestamp) ?? 0
+  const seenAt = ({lastTimestamp}: KubeEvent): number => timeOf(lastTimestamp) ?? 0
   const latest = new Map<string, Warning>()
   for (const {reason = '', message: text = '', lastTimestamp} of (events ?? []).toSorted(
     (a, b) => seenAt(a) - seenAt(b)

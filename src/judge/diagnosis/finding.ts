@@ -11,6 +11,7 @@ export interface Finding {
   container: string
   /** Empty when no pod could be created. */
   pod: string
+  podCreatedAt?: string
   /** `hopeless` ends the wait at once, `persistent` under `fail-fast`. `broken` is more than slow. */
   severity: 'hopeless' | 'persistent' | 'broken' | 'slow'
   nextStep: string

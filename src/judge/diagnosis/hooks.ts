@@ -1,43 +1,46 @@
-import {describe} from '../../model/words.js'
-import {isHook} from '../blame.js'
-import {namespaceOf, optional, type Context} from '../context.js'
-import type {Contents} from '../deployers/kind.js'
-import {refOf, timeOf} from '../objects.js'
-import type {Index} from '../view.js'
-import {job, type Job} from '../workloads/job.js'
+import type {KubeObject} from '../../model/kubernetes.js'
+import {helmHookOf, isTransient, nameOf, namespaceOf, optional, timeOf, understanding} from '../api/index.js'
+import type {Context, DeployerJudgement, Index, Subject, WorkloadKind} from '../api/index.js'
 import type {Finding} from './finding.js'
 import {diagnose} from './workload.js'
 
 export const HOOK_FAILED = 'HookFailed'
 
-const hookJobs: Index<Job> = {keysOf: object => (isHook(object) ? [namespaceOf(object)] : [])}
+const hooksByNamespace: Index = {keysOf: object => (helmHookOf(object) === undefined ? [] : [namespaceOf(object)])}
 
 /**
  * What is wrong with the hook Jobs of the present attempt. Helm does not mark hooks as a release's, so they are known
  * by their chart's label or by being named in the failure. That is good enough to explain, never to decide.
  */
-export function hookFindings({release, marks}: Contents, failure: string, context: Context): Finding[] {
-  if (!release) return []
-  const named = new Set(failure.split(/[\s"/:,]+/))
-  const isOurs = (object: Job): boolean => {
+export function hookFindings({release, managed: {selector}, message}: DeployerJudgement, context: Context): Finding[] {
+  const {helm, since = Infinity} = release
+  if (!helm) return []
+  const named = new Set(message.split(/[\s"/:,]+/))
+  const isOurs = (object: KubeObject): boolean => {
     const {name, labels = {}, creationTimestamp} = object.metadata
     if (named.has(name)) return true
-    const marked = marks?.label !== undefined && labels[marks.label.key] === marks.label.value && marks.owns(object)
-    const recent = (timeOf(creationTimestamp) ?? 0) >= (release.startedAt ?? Infinity)
-    return recent && (marked || labels['app.kubernetes.io/instance'] === release.name)
+    const label = selector?.label
+    const selected = label !== undefined && labels[label.key] === label.value && selector?.owns(object)
+    return (timeOf(creationTimestamp) ?? 0) >= since && (selected || labels['app.kubernetes.io/instance'] === helm.name)
   }
-  const query = {resource: job.resource, namespace: release.namespace, filed: {index: hookJobs, key: release.namespace}}
-  const hooks = optional(context, 'failed hooks cannot be explained', () => context.view.list(query, isOurs))
-  return (hooks ?? []).flatMap(object => explainHook(object, context))
+  const {namespace} = helm
+  return context.kinds.workloads.filter(isTransient).flatMap(kind => {
+    const explainAll = (): Finding[] =>
+      context.view
+        .list({resource: kind.resource, namespace, byIndex: {index: hooksByNamespace, key: namespace}}, isOurs)
+        .flatMap(object => understanding(object, () => explainHook({kind, object}, context)))
+    return optional(context, 'failed hooks cannot be explained', explainAll) ?? []
+  })
 }
 
-function explainHook(object: Job, context: Context): Finding[] {
-  const {state, message} = job.judge(object, context)
+function explainHook({kind, object}: Subject<WorkloadKind>, context: Context): Finding[] {
+  const {state, message} = kind.judge(object, context)
   if (state === 'rolled_out') return []
-  const hook = `hook ${describe(refOf(job.resource, object))}`
-  const ofPods = diagnose({kind: job, object, wanted: 1, blame: {spec: 'other'}}, context).map(finding => ({
+  const hook = `hook ${nameOf(object)}`
+  const ofPods = diagnose({kind, object}, 1, () => true, context).map((finding): Finding => ({
     ...finding,
-    message: `${hook}: ${finding.message}`
+    message: `${hook}: ${finding.message}`,
+    severity: finding.severity === 'slow' ? 'slow' : 'broken'
   }))
   if (state !== 'failed') return ofPods
   const own = {sameAs: hook, reason: HOOK_FAILED, brief: `${hook} failed`, message: `${hook} failed: ${message}`}

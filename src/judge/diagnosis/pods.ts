@@ -1,6 +1,4 @@
-import type {Context} from '../context.js'
-import {conditionOf} from '../objects.js'
-import {containersOf, isReady, type Pod} from '../workloads/pod.js'
+import {conditionOf, containersOf, isReady, type Context, type Pod} from '../api/index.js'
 import {containerFindings, SETTING_UP} from './containers.js'
 import {warningsAbout} from './events.js'
 import type {Finding} from './finding.js'
@@ -28,7 +26,7 @@ export function podFindings(pod: Pod, context: Context): Finding[] {
 
   // Once a container has been tried, what held the pod up before is over; only its probes can still tell why.
   const pastSetUp = containersOf(pod).some(({state}) => !SETTING_UP.includes(state?.waiting?.reason ?? ''))
-  const warnings = warningsAbout('Pod', pod, context)
+  const warnings = warningsAbout(pod, context)
   const fromEvents = warnings
     .filter(({reason}) => (pastSetUp ? reason === 'Unhealthy' : !ECHOED_WARNINGS.includes(reason)))
     .map(({reason, message}) =>

@@ -1,4 +1,5 @@
-import {isRecord} from '../../model/json.js'
+import {asRecord, isRecord} from '../../model/json.js'
+import type {Resource} from '../../model/kubernetes.js'
 import {asClusterError, ClusterError} from '../cluster.js'
 import {segment} from './paths.js'
 import {readDocument, readUpTo, unexpectedReply, type Json} from './replies.js'
@@ -6,15 +7,15 @@ import type {Call, Requester} from './requester.js'
 
 export interface GroupVersion {
   version: string
-  plurals: string[]
-  /** Set when the list of plurals may be incomplete. */
+  resources: Pick<Resource, 'kind' | 'plural' | 'clusterScoped'>[]
+  /** Set when the list of resources may be incomplete. */
   doubt?: ClusterError
 }
 
 /** What the API server served at one moment. */
 export interface Catalog {
   etag?: string
-  /** Empty for a group that is not served. */
+  /** The server's preferred version first. Empty for a group that is not served. */
   versionsOf(group: string): Promise<GroupVersion[]>
 }
 
@@ -48,7 +49,11 @@ function aggregated(document: Json, etag: string | undefined): Catalog {
     if (!isRecord(metadata)) throw unexpectedReply('', EXPECTED)
     const served = entries(versions).map(({version, resources, freshness}) => ({
       version: String(version),
-      plurals: entries(resources).map(({resource}) => String(resource)),
+      resources: entries(resources).map(({resource, responseKind, scope}) => ({
+        kind: String(asRecord(responseKind).kind),
+        plural: String(resource),
+        clusterScoped: scope === 'Cluster'
+      })),
       doubt: freshness === 'Stale' ? stale(`${String(metadata.name)}/${String(version)}`) : undefined
     }))
     groups.set(metadata.name, served)
@@ -63,25 +68,39 @@ function stale(apiVersion: string): ClusterError {
 function groupByGroup(document: Json, requester: Requester, signal: AbortSignal): Catalog {
   const groups = new Map(entries(document.groups).map(({name, versions}) => [name, entries(versions)]))
   const asked = new Map<string, Promise<GroupVersion[]>>()
-  const readVersion = async (group: string, version: string): Promise<GroupVersion> => {
-    try {
-      return await requester.call(discoveryCall(`/apis/${group}/${segment(version)}`), signal, async ({body}) => {
-        const {kind, resources} = await readDocument(body, EXPECTED)
-        if (kind !== 'APIResourceList') throw unexpectedReply('', EXPECTED)
-        return {version, plurals: entries(resources).map(({name}) => String(name))}
-      })
-    } catch (error) {
-      return {version, plurals: [], doubt: asClusterError(error, `cannot discover ${group}/${version}`)}
-    }
-  }
   return {
     versionsOf(group) {
       const versions =
         asked.get(group) ??
-        Promise.all((groups.get(group) ?? []).map(({version}) => readVersion(group, String(version))))
+        Promise.all(
+          (groups.get(group) ?? []).map(({version}) => readVersion(requester, group, String(version), signal))
+        )
       asked.set(group, versions)
       return versions
     }
+  }
+}
+
+export async function readVersion(
+  requester: Requester,
+  group: string,
+  version: string,
+  signal: AbortSignal
+): Promise<GroupVersion> {
+  const path = `${group ? `/apis/${segment(group)}` : '/api'}/${segment(version)}`
+  try {
+    return await requester.call(discoveryCall(path), signal, async ({body}) => {
+      const document = await readDocument(body, EXPECTED)
+      if (document.kind !== 'APIResourceList') throw unexpectedReply('', EXPECTED)
+      const resources = entries(document.resources).map(({kind, name, namespaced}) => ({
+        kind: String(kind),
+        plural: String(name),
+        clusterScoped: namespaced === false
+      }))
+      return {version, resources: resources.filter(({plural}) => !plural.includes('/'))}
+    })
+  } catch (error) {
+    return {version, resources: [], doubt: asClusterError(error, `cannot discover ${group}/${version}`)}
   }
 }
 

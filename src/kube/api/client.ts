@@ -1,7 +1,8 @@
+import type {Clock} from '../../model/clock.js'
 import {textOf} from '../../model/decode.js'
 import {isRecord} from '../../model/json.js'
-import type {Clock} from '../../model/clock.js'
-import {resourceName, type KubeconfigSecret, type KubeObject} from '../../model/kubernetes.js'
+import {resourceName, type ClusterRef, type GroupKind, type KubeObject, type Resource} from '../../model/kubernetes.js'
+import {onAbort, untilAny} from '../../net/abort.js'
 import {
   asClusterError,
   ClusterError,
@@ -9,17 +10,16 @@ import {
   type Follower,
   type LogRequest,
   type PatchTarget,
-  type Selection
+  type ListOptions
 } from '../cluster.js'
-import {onAbort, untilAny} from '../../net/abort.js'
 import type {Transport} from '../http/transport.js'
+import {cancelled} from './cancelled.js'
 import {Discovery} from './discovery.js'
 import {Following, type Timing} from './follow.js'
 import {count, list, type Api} from './list.js'
 import {objectPath, withQuery} from './paths.js'
 import {readDocument, readUpTo} from './replies.js'
 import {cannot, Requester, scopeOf} from './requester.js'
-import {cancelled} from './cancelled.js'
 
 /** The server cuts a log at its end, where the cause usually is, so this is far more than any sane tail. */
 const LONGEST_LOG_BYTES = 256 * 1024
@@ -49,20 +49,24 @@ class ApiClient implements Cluster {
     this.api = {requester, discovery: new Discovery(requester, this.lifetime.signal), clock, random}
   }
 
-  list<T extends KubeObject>(selection: Selection<T>, signal: AbortSignal): Promise<T[]> {
+  list<T extends KubeObject>(selection: ListOptions<T>, signal: AbortSignal): Promise<T[]> {
     return this.whileOpen(
       signal,
       async open => (await list(this.api, selection, {discovery: 'served'}, open))?.objects ?? []
     )
   }
 
-  count(selection: Selection, signal: AbortSignal): Promise<number | undefined> {
+  count(selection: ListOptions, signal: AbortSignal): Promise<number | undefined> {
     return this.whileOpen(signal, open => count(this.api, selection, open))
   }
 
-  follow<T extends KubeObject>(selection: Selection<T>, follower: Follower<T>, signal: AbortSignal): void {
+  follow<T extends KubeObject>(selection: ListOptions<T>, follower: Follower<T>, signal: AbortSignal): void {
     // It rejects only if the follower's own `failed` throws, which leaves nobody to tell.
     this.whileOpen(signal, open => new Following(this.api, selection, follower, open).run()).catch(() => undefined)
+  }
+
+  discover(kind: GroupKind, signal: AbortSignal): Promise<Omit<Resource, 'trim'> | undefined> {
+    return this.whileOpen(signal, open => this.api.discovery.describe(kind, open))
   }
 
   annotate(
@@ -98,11 +102,11 @@ class ApiClient implements Cluster {
     })
   }
 
-  remote(secret: KubeconfigSecret, signal: AbortSignal): Promise<Cluster> {
+  remote(ref: ClusterRef, signal: AbortSignal): Promise<Cluster> {
     return this.whileOpen(signal, async open => {
-      const kubeconfig = await this.readKubeconfig(secret, open)
+      const kubeconfig = await this.readKubeconfig(ref, open)
       if (open.aborted) throw cancelled()
-      const remote = new ApiClient(this.options.openRemote(kubeconfig, secret.context), this.options)
+      const remote = new ApiClient(this.options.openRemote(kubeconfig, ref.context), this.options)
       const forget = onAbort(this.lifetime.signal, () => remote.close())
       onAbort(remote.lifetime.signal, forget)
       return remote
@@ -114,7 +118,7 @@ class ApiClient implements Cluster {
     this.transport.close()
   }
 
-  private async readKubeconfig({namespace, name, keys}: KubeconfigSecret, signal: AbortSignal): Promise<string> {
+  private async readKubeconfig({secret: {namespace, name}, keys}: ClusterRef, signal: AbortSignal): Promise<string> {
     const path = objectPath('v1', 'secrets', namespace, name)
     const call = {path, verb: 'get', resource: 'secrets', scope: scopeOf(namespace)}
     const {data} = await this.api.requester.call(call, signal, ({body}) => readDocument(body, 'a Secret'))

@@ -1,9 +1,9 @@
-import {resourceName, type Resource} from '../../model/kubernetes.js'
-import {ClusterError} from '../cluster.js'
+import {resourceName, type GroupKind, type Resource} from '../../model/kubernetes.js'
 import {unlessAborted} from '../../net/abort.js'
-import {readCatalog, type Catalog} from './catalog.js'
-import type {Requester} from './requester.js'
+import {ClusterError} from '../cluster.js'
 import {cancelled} from './cancelled.js'
+import {readCatalog, readVersion, type Catalog} from './catalog.js'
+import type {Requester} from './requester.js'
 
 /** Every cluster serves these, so asking would only cost a round trip. */
 const BUILT_IN_GROUPS = ['', 'apps', 'batch']
@@ -39,6 +39,20 @@ export class Discovery {
     const answer = await unlessAborted(this.answer(resource, reuse), signal, () => this.requester.unanswered())
     if (answer instanceof ClusterError) throw answer
     return answer
+  }
+
+  /** How the server serves a kind at this moment, or undefined when it does not. */
+  async describe({group, kind}: GroupKind, signal: AbortSignal): Promise<Omit<Resource, 'trim'> | undefined> {
+    const reading = group
+      ? this.readingAfter(this.sent).then(({catalog}) => catalog.versionsOf(group))
+      : Promise.all([readVersion(this.requester, group, 'v1', signal)])
+    const versions = await unlessAborted(reading, signal, () => this.requester.unanswered())
+    const served = versions.flatMap(({version, resources}) =>
+      resources.filter(resource => resource.kind === kind).map(resource => ({resource, version}))
+    )
+    const doubt = versions.find(version => version.doubt)?.doubt
+    if (!served[0] && doubt) throw doubt
+    return served[0] && {...served[0].resource, group, versions: served.map(({version}) => version)}
   }
 
   /** Resolves once a reading made for someone else finds the resource no longer absent. It asks nothing itself. */
@@ -102,7 +116,9 @@ export class Discovery {
 
 async function lookUp(catalog: Catalog, resource: Resource): Promise<Answer> {
   const versions = await catalog.versionsOf(resource.group)
-  const served = versions.filter(({plurals}) => plurals.includes(resource.plural)).map(({version}) => version)
+  const served = versions
+    .filter(({resources}) => resources.some(({plural}) => plural === resource.plural))
+    .map(({version}) => version)
   const readable = resource.versions.find(version => served.includes(version))
   if (readable) return apiVersionOf(resource, readable)
   const doubt = versions.find(version => version.doubt)?.doubt

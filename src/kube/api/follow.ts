@@ -1,6 +1,6 @@
 import {sleep, type Clock} from '../../model/clock.js'
 import {resourceName, type KubeObject} from '../../model/kubernetes.js'
-import {asClusterError, type ClusterError, type Follower, type Selection} from '../cluster.js'
+import {asClusterError, type ClusterError, type Follower, type ListOptions} from '../cluster.js'
 import {list, type Api, type Position} from './list.js'
 import {hasStatus} from './replies.js'
 import {SilenceError} from './silence.js'
@@ -33,7 +33,7 @@ export class Following<T extends KubeObject> {
 
   constructor(
     private readonly api: Api & Timing,
-    private readonly selection: Selection<T>,
+    private readonly selection: ListOptions<T>,
     private readonly follower: Follower<T>,
     private readonly signal: AbortSignal
   ) {}

@@ -1,6 +1,6 @@
 import {isRecord} from '../../model/json.js'
 import {resourceName, type KubeObject} from '../../model/kubernetes.js'
-import type {Selection} from '../cluster.js'
+import type {ListOptions} from '../cluster.js'
 import type {Discovery, Reuse} from './discovery.js'
 import {parsePage} from './page-parser.js'
 import {selectionPath} from './paths.js'
@@ -39,7 +39,7 @@ export interface Freshness {
 /** One read, consistent unless `cached`; undefined when the CRD is absent. */
 export async function list<T extends KubeObject>(
   {requester, discovery}: Api,
-  selection: Selection<T>,
+  selection: ListOptions<T>,
   {discovery: reuse, cached = false}: Freshness,
   signal: AbortSignal
 ): Promise<Listing<T> | undefined> {
@@ -63,7 +63,7 @@ export async function list<T extends KubeObject>(
 /** The first page of a list says how much of it remains, unless it has a selector. */
 export async function count(
   {requester, discovery}: Api,
-  selection: Selection,
+  selection: ListOptions,
   signal: AbortSignal
 ): Promise<number | undefined> {
   const apiVersion = await discovery.locate(selection.resource, 'served', signal)
@@ -80,14 +80,14 @@ export async function count(
   }
 }
 
-function listCall(selection: Selection, apiVersion: string, query: Record<string, string>): Call {
+function listCall(selection: ListOptions, apiVersion: string, query: Record<string, string>): Call {
   const path = selectionPath(selection, apiVersion, query)
   return {path, verb: 'list', resource: resourceName(selection.resource), scope: scopeOf(selection.namespace)}
 }
 
 async function readPages<T extends KubeObject>(
   requester: Requester,
-  selection: Selection<T>,
+  selection: ListOptions<T>,
   apiVersion: string,
   cached: boolean,
   signal: AbortSignal

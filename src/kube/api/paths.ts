@@ -1,5 +1,5 @@
 import type {Resource} from '../../model/kubernetes.js'
-import {ClusterError, type Selection} from '../cluster.js'
+import {ClusterError, type ListOptions} from '../cluster.js'
 
 /** `collectionPath('apps/v1', 'deployments', 'web')` is `/apis/apps/v1/namespaces/web/deployments`. */
 function collectionPath(apiVersion: string, plural: string, namespace: string | undefined): string {
@@ -11,7 +11,7 @@ export function objectPath(apiVersion: string, plural: string, namespace: string
   return `${collectionPath(apiVersion, plural, namespace)}/${segment(name)}`
 }
 
-export function selectionPath(selection: Selection, apiVersion: string, query: Record<string, string>): string {
+export function selectionPath(selection: ListOptions, apiVersion: string, query: Record<string, string>): string {
   const {resource, namespace, name, labelSelector} = selection
   return withQuery(collectionPath(apiVersion, resource.plural, namespace), {
     labelSelector: labelSelector ?? '',

@@ -1,5 +1,6 @@
 import {isRecord} from '../../model/json.js'
 import type {KubeObject, ReadFailure, Resource} from '../../model/kubernetes.js'
+import {trimObject} from '../../model/trim.js'
 import {ClusterError} from '../cluster.js'
 
 export const MEGABYTE = 1024 * 1024
@@ -75,7 +76,7 @@ export function adopt<T extends KubeObject>(value: unknown, resource: Resource<T
     throw new Error(`the reply holds something that is not a ${resource.kind}`)
   }
   value.apiVersion = apiVersion
-  return resource.trim(value as unknown as T)
+  return trimObject(resource, value as unknown as T)
 }
 
 export function resourceVersionOf(value: unknown): string | undefined {

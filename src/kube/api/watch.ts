@@ -1,6 +1,6 @@
 import {isRecord} from '../../model/json.js'
 import {resourceName, type KubeObject} from '../../model/kubernetes.js'
-import type {Follower, Selection} from '../cluster.js'
+import type {Follower, ListOptions} from '../cluster.js'
 import type {Position} from './list.js'
 import {selectionPath} from './paths.js'
 import {Pieces} from './pieces.js'
@@ -23,7 +23,7 @@ const NEWLINE = 0x0a
 const EXPECTED = 'a watch event'
 
 export interface Watch<T extends KubeObject> {
-  selection: Selection<T>
+  selection: ListOptions<T>
   /** Moved on after each event that the follower has taken. */
   position: Position
   follower: Pick<Follower<T>, 'changed' | 'deleted'>

@@ -1,5 +1,6 @@
 import type {IncomingHttpHeaders} from 'node:http'
 import {within} from '../../model/clock.js'
+import type {ChartTarget} from '../../model/goal.js'
 import {get, unexpected} from './ask-registry.js'
 import {readIndex, type Index} from './helm-index.js'
 import {
@@ -19,7 +20,7 @@ const DOWNLOAD_TIMEOUT_MS = 180_000
 
 /** A classic repository. Each look must ask for the same charts as the first one did, or for fewer. */
 export function helmRepository(options: RepositoryOptions): ChartRepository {
-  const {release, version, clock} = options
+  const {release, clock} = options
   const url = new URL(`${release.chartRepository}/index.yaml`)
   const basic = basicAuthorization(options)
   const authorizations = new Map(basic === undefined ? [] : [[url.origin, basic]])
@@ -37,19 +38,21 @@ export function helmRepository(options: RepositoryOptions): ChartRepository {
     return index
   }
 
-  function sighting(chart: string, index: Index | undefined): Sighting {
-    const entries = index?.get(chart) ?? []
+  function sighting(chart: ChartTarget, index: Index | undefined): Sighting {
+    const {name, version} = chart
+    const entries = index?.get(name) ?? []
     const entry = entries.find(it => it.version === version) ?? entries.find(it => isWanted(it.version, version))
-    const reference = `${release.chartRepository}/${chart}:${entry?.version ?? version}`
+    const reference = `${release.chartRepository}/${name}:${entry?.version ?? version}`
     if (entry) return {chart, artifact: chartArtifact(reference, 'available', entry.digest), hint: ''}
     const artifact = chartArtifact(reference, 'missing')
     if (!index) return {chart, artifact, hint: 'there is no index.yaml at that address, or it is private'}
-    return {chart, artifact, hint: entries.length === 0 ? `the index has no chart named ${chart}` : ''}
+    return {chart, artifact, hint: entries.length === 0 ? `the index has no chart named ${name}` : ''}
   }
 
   return {
     async find(charts, signal) {
-      const index = await within(clock, DOWNLOAD_TIMEOUT_MS, signal, limit => download(charts, limit))
+      const names = charts.map(({name}) => name)
+      const index = await within(clock, DOWNLOAD_TIMEOUT_MS, signal, limit => download(names, limit))
       return charts.map(chart => sighting(chart, index))
     }
   }

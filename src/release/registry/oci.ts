@@ -1,5 +1,6 @@
 import {createHash} from 'node:crypto'
 import {within} from '../../model/clock.js'
+import type {ChartTarget} from '../../model/goal.js'
 import {asRecord} from '../../model/json.js'
 import {fieldsOf, type Reply} from '../../net/client.js'
 import {unexpected} from './ask-registry.js'
@@ -26,14 +27,14 @@ const REQUEST_TIMEOUT_MS = 30_000
 const MOST_TAG_PAGES = 20
 
 export function ociRepository(options: RepositoryOptions): ChartRepository {
-  const known = new Map<string, OciChart>()
+  const known = new Map<ChartTarget, OciChart>()
   return {
     async find(charts, signal) {
       const sightings: Sighting[] = []
       // One after another: registries limit bursts, and a refusal should be met once.
-      for (const name of charts) {
-        const chart = known.get(name) ?? new OciChart(name, options)
-        known.set(name, chart)
+      for (const target of charts) {
+        const chart = known.get(target) ?? new OciChart(target, options)
+        known.set(target, chart)
         sightings.push(await chart.find(signal))
       }
       return sightings
@@ -46,17 +47,17 @@ class OciChart {
   private readonly session: OciSession
 
   constructor(
-    private readonly chart: string,
+    private readonly chart: ChartTarget,
     private readonly options: RepositoryOptions
   ) {
-    this.address = `${options.release.chartRepository}/${chart.toLowerCase()}`
+    this.address = `${options.release.chartRepository}/${chart.name.toLowerCase()}`
     const [host = '', ...path] = this.address.slice('oci://'.length).split('/')
     this.session = new OciSession(host, path.join('/'), options)
   }
 
   async find(signal: AbortSignal): Promise<Sighting> {
     const {chart} = this
-    const plainTag = this.options.version.replace('+', '_')
+    const plainTag = chart.version.replace('+', '_')
     let hint = ''
     for await (const tag of this.candidates(plainTag, signal)) {
       const reply = await this.read(`manifests/${tag}`, MANIFEST_TYPES, signal)
@@ -87,7 +88,7 @@ class OciChart {
       const reply = await this.read(path, 'application/json', signal)
       const {tags} = fieldsOf(reply)
       if (!Array.isArray(tags)) return
-      yield* tags.map(String).filter(tag => tag.includes('_') && isWanted(tag, this.options.version))
+      yield* tags.map(String).filter(tag => tag.includes('_') && isWanted(tag, this.chart.version))
       path = /<([^>]+)>; *rel="?next/.exec(String(reply.headers.link))?.[1]
     }
   }

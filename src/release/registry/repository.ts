@@ -1,6 +1,7 @@
 import type {Clock} from '../../model/clock.js'
 import type {Artifact} from '../../model/document.js'
 import {VerdictError} from '../../model/errors.js'
+import type {ChartTarget} from '../../model/goal.js'
 import type {ReleaseRequest} from '../../model/request.js'
 import type {Secrets} from '../../model/secrets.js'
 import {basicAuth} from '../../net/basic-auth.js'
@@ -8,7 +9,7 @@ import {sameVersion} from '../../versions/version.js'
 
 /** What a repository says of one chart. `missing` always means that we were allowed to look. */
 export interface Sighting {
-  chart: string
+  chart: ChartTarget
   artifact: Artifact
   /** Why it may be missing, when the repository's answer hints at it. */
   hint: string
@@ -16,12 +17,11 @@ export interface Sighting {
 
 export interface ChartRepository {
   /** One sighting for each chart. Throws Unanswered when asking again may help, else a VerdictError. */
-  find(charts: readonly string[], signal: AbortSignal): Promise<Sighting[]>
+  find(charts: readonly ChartTarget[], signal: AbortSignal): Promise<Sighting[]>
 }
 
 export interface RepositoryOptions {
   release: ReleaseRequest
-  version: string
   clock: Clock
   secrets: Secrets
 }

@@ -1,0 +1,29 @@
+import {expect, test} from '@jest/globals'
+import {askGitHub} from '../../src/engine/ask.js'
+import {Lookups} from '../../src/wait/lookups.js'
+import {HEAD, MERGE, repository} from '../github/harness.js'
+
+test('a branch is asked about until it contains the revision, and a commit only once', async () => {
+  const {clock, hub, client} = repository()
+  const over = new AbortController()
+  const asked: string[] = []
+  const ask = askGitHub(client())
+  const {lookUp} = new Lookups(
+    (question, signal) => (asked.push(question.ref), ask(question, signal)),
+    clock,
+    over.signal,
+    () => {}
+  )
+  const contains = (ref: string) => lookUp({type: 'ancestry', ref, commit: MERGE, subject: `whether ${ref} has it`})
+  hub.branches.set('stable', HEAD)
+  for (const ref of ['stable', HEAD]) expect(() => contains(ref)).toThrow(`no answer yet whether ${ref} has it`)
+
+  await clock.advance(1000)
+  expect([contains('stable'), contains(HEAD)]).toEqual([false, false])
+  hub.branches.set('stable', MERGE)
+  await clock.advance(600_000)
+  expect([contains('stable'), contains(HEAD)]).toEqual([true, false])
+  // GitHub's answer about a branch is shared for half a minute, so the first try after the merge still gets the old one.
+  expect(asked).toEqual(['stable', HEAD, 'stable', 'stable'])
+  over.abort()
+})

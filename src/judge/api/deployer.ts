@@ -1,0 +1,111 @@
+import type {DeploymentState, Stage} from '../../model/document.js'
+import type {ChartTarget, RevisionTarget} from '../../model/goal.js'
+import type {ClusterRef, KubeObject, ObjectRef, Resource} from '../../model/kubernetes.js'
+import type {Context} from './context.js'
+import type {KindOf} from './registry.js'
+import type {Query} from './view.js'
+
+/** What a deployer has to run. */
+export type Wanted =
+  | ChartTarget
+  | RevisionTarget
+  /** Whatever its own spec asks for: it is nested in another release, or named. If it reads `revision`, that too. */
+  | {type: 'spec'; revision: RevisionTarget | undefined}
+
+export function revisionWanted(wanted: Wanted): RevisionTarget | undefined {
+  return wanted.type === 'spec' ? wanted.revision : wanted.type === 'revision' ? wanted : undefined
+}
+
+/** What a deployer's own status comes to. `rolled_out` here still awaits its workloads. */
+export interface Status {
+  state: DeploymentState
+  message: string
+  nextStep?: string
+  /** While progressing: whether it waits for its source or for its controller. */
+  stage?: Extract<Stage, 'fetching' | 'deploying'>
+  /** The last attempt failed, and will be retried. `fail-fast` and the deadline end on it. */
+  attemptFailed?: boolean
+  /** Said in place of `message` once every workload has rolled out. */
+  messageOnceHealthy?: string
+  /** Set when this is of a version or commit that only includes the wanted one: `the later commit abc1234`. */
+  later?: string
+}
+
+/** What a deployer has put on the cluster. Failures are attributed by it. */
+export interface Release {
+  /**
+   * Whose spec the live objects have: an earlier release's, either while this one is being applied, this one's, or
+   * this one's after another version's failed attempt has been at them.
+   */
+  live: 'previous' | 'applying' | 'desired' | 'mixed'
+  /** When it began, or at the earliest can have. Undefined where the deployer does not tell. */
+  since?: number
+  /** Where Helm renders it. */
+  helm?: {name: string; namespace: string; version: string}
+}
+
+/** What tells a deployer's objects: a label that they all carry, and a test for its own, which an index speeds up. */
+export interface OwnerSelector extends Pick<Query, 'label' | 'byIndex'> {
+  owns(object: KubeObject): boolean
+}
+
+/** How to find the objects that a deployer has applied. */
+export interface ManagedObjects {
+  /** What the deployer says it applied. Whatever is listed here has to exist. */
+  inventory: readonly ObjectRef[]
+  selector?: OwnerSelector
+  /** A dearer selector, for when nothing else finds a workload. */
+  lastResort?: OwnerSelector
+  /** Set when they are on another cluster, with the way there if there is one. */
+  remote?: {cluster: ClusterRef | undefined}
+}
+
+export interface DeployerJudgement extends Status {
+  /** The chart that it deploys, where that is known. */
+  chart?: string
+  source: string
+  follows: string
+  runningVersion: string
+  release: Release
+  managed: ManagedObjects
+}
+
+/** A method's type, so that a kind can stand in the registry with its own type of object. */
+type Matcher<T, Result> = {match(object: T): Result}['match']
+
+/** A kind that puts other objects on a cluster. Any method that is given a context may throw Unavailable. */
+export interface DeployerKind<T extends KubeObject = KubeObject> extends KindOf<T> {
+  role: 'deployer'
+  /** The kinds that `reconcile` annotates. */
+  annotates?: readonly Resource[]
+  /** Whether a Helm release that renders one waits for it as a workload. An inventory's entries always are. */
+  nestsInCharts?: boolean
+  /** A test for which of the charts an object in the namespace (or in all) deploys. */
+  matchCharts?(charts: readonly ChartTarget[], context: Context, namespace?: string): Matcher<T, ChartTarget[]>
+  /** A test for whether an object deploys from the revision's repository. */
+  matchRevision?(revision: RevisionTarget, context: Context): Matcher<T, boolean>
+  /** The charts that it deploys there, to offer near names. */
+  chartsIn?(namespace: string | undefined, context: Context): string[]
+  /** Whether its controller has been told to leave it alone. */
+  isSuspended(object: T, now: number): boolean
+  /** A forbidden read that escapes it ends the wait as `usage`. Deletion is checked by the caller. */
+  judge(object: T, wanted: Wanted, context: Context): DeployerJudgement
+}
+
+export const DEPLOYED: Status = {state: 'rolled_out', message: ''}
+
+export function fetching(message: string, nextStep = ''): Status {
+  return {state: 'progressing', stage: 'fetching', message, nextStep}
+}
+
+export function deploying(message: string, nextStep = ''): Status {
+  return {state: 'progressing', stage: 'deploying', message, nextStep}
+}
+
+export function notFollowing(message: string, nextStep: string): Status {
+  return {state: 'not_following', message, nextStep}
+}
+
+export function follows({state}: Pick<Status, 'state'>): boolean {
+  return state !== 'not_following' && state !== 'suspended'
+}

@@ -1,0 +1,12 @@
+// All that a kind may use, and has to answer.
+export * from './context.js'
+export * from './deployer.js'
+export * from './events.js'
+export * from './memory.js'
+export * from './objects.js'
+export * from './pods.js'
+export * from './registry.js'
+export * from './remarks.js'
+export * from './unavailable.js'
+export * from './view.js'
+export * from './workload.js'

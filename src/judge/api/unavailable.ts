@@ -1,0 +1,81 @@
+import {messageOf, VerdictError} from '../../model/errors.js'
+import type {KubeObject, ReadFailure} from '../../model/kubernetes.js'
+import {nameOf} from './objects.js'
+
+/** Thrown by a read that has no answer, so that it can never be mistaken for an empty one. */
+export class Unavailable extends Error {
+  constructor(
+    readonly why: 'loading' | 'malformed' | ReadFailure,
+    message: string,
+    /** Where the read went, which decides the way out of a forbidden one. */
+    readonly where: 'all namespaces' | 'one namespace' | 'workload cluster' = 'all namespaces'
+  ) {
+    super(message)
+  }
+}
+
+/** An object that a judge cannot understand tells it no more than one that cannot be read. */
+export class Malformed extends Unavailable {
+  constructor(
+    readonly object: KubeObject,
+    cause = object.malformed ?? ''
+  ) {
+    super('malformed', `${nameOf(object)} is not understood by rollout-wait (${cause})`)
+  }
+}
+
+/** Lays whatever goes wrong unexpectedly to this object, so that it costs no verdict that does not rest on it. */
+export function understanding<T>(object: KubeObject, judge: () => T): T {
+  try {
+    return judge()
+  } catch (error) {
+    if (error instanceof Unavailable || error instanceof VerdictError) throw error
+    throw new Malformed(object, object.malformed ?? messageOf(error))
+  }
+}
+
+/** Hands back the Unavailable instead of throwing it. The type makes the caller deal with it. */
+export function attempt<T>(read: () => T): T | Unavailable {
+  try {
+    return read()
+  } catch (error) {
+    if (error instanceof Unavailable) return error
+    throw error
+  }
+}
+
+/** Like `attempt`, but only for a forbidden read: one that is still loading goes on holding the verdict back. */
+export function unlessForbidden<T>(read: () => T): T | Unavailable {
+  const result = attempt(read)
+  if (result instanceof Unavailable && result.why !== 'forbidden') throw result
+  return result
+}
+
+/** The one to tell of: a read that is only loading says least. */
+export function mostSerious(blocked: readonly Unavailable[]): Unavailable | undefined {
+  return blocked.find(({why}) => why !== 'loading') ?? blocked[0]
+}
+
+/** Maps every item even when some cannot be read yet, so that their reads are asked for in one round trip. */
+export function mapTogether<T, R>(items: readonly T[], read: (item: T) => R): R[] {
+  const results = items.map(item => attempt(() => read(item)))
+  const obstacle = mostSerious(results.filter(result => result instanceof Unavailable))
+  if (obstacle) throw obstacle
+  return results as R[]
+}
+
+/** `mapTogether` for reads of different types. */
+export function together<T extends readonly unknown[]>(...reads: {[K in keyof T]: () => T[K]}): T {
+  return mapTogether(reads, read => read()) as unknown as T
+}
+
+/** Reads once for each key, answered or not, for what thousands of objects have in common. */
+export function readingOnce<T>(): (key: string, read: () => T) => T {
+  const results = new Map<string, T | Unavailable>()
+  return (key, read) => {
+    const result = results.get(key) ?? attempt(read)
+    results.set(key, result)
+    if (result instanceof Unavailable) throw result
+    return result
+  }
+}

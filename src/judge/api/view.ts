@@ -1,0 +1,64 @@
+import type {ClusterRef, KubeObject, Resource} from '../../model/kubernetes.js'
+import {namespaceOf} from './objects.js'
+
+/** Lets a few objects be found without looking at all. Make each one once: the cache is keyed by it. */
+export interface Index<T extends KubeObject = KubeObject> {
+  keysOf(object: T): readonly string[]
+}
+
+export interface Query<T extends KubeObject = KubeObject> {
+  resource: Resource<T>
+  /** All namespaces when absent. */
+  namespace?: string
+  name?: string
+  /** Ask narrowly: queries that differ only in this value, in name or in namespace come to share a watch. */
+  label?: {key: string; value: string}
+  /** Only the objects that the index has under this key. It changes nothing about what is watched. */
+  byIndex?: {index: Index<T>; key: string}
+}
+
+/** The facts from outside the cluster, by type. */
+export interface Facts {
+  /** Whether a commit, or a branch or tag as GitHub has it, contains another commit. */
+  ancestry: {question: {ref: string; commit: string}; answer: boolean}
+}
+
+export type Question<Type extends keyof Facts = keyof Facts> = Facts[Type]['question'] & {
+  type: Type
+  /** Completes "cannot tell ...". */
+  subject: string
+}
+
+/** All that a judge may know. Each read is recorded, is how a judge asks for a watch, and may throw Unavailable. */
+export interface View {
+  /** Milliseconds since the epoch. */
+  readonly now: number
+  /** The steps that lead to this cluster. Empty for the installation itself. */
+  readonly via: readonly ClusterRef[]
+  /** The latest objects seen; two queries may describe different moments. */
+  list<T extends KubeObject>(query: Query<T>, where?: (object: T) => boolean): readonly T[]
+  /**
+   * `list` for a few objects among many. Of a long list only its length and what was found are read again to confirm a
+   * verdict, so another object may just have been edited to match. Without `where`, no verdict rests on what it gives.
+   * Unlike `list` it gives malformed objects, and those on which `where` throws: most are somebody else's.
+   */
+  search<T extends KubeObject>(query: Query<T>, where?: (object: T) => boolean): readonly T[]
+  /** Undefined only when the object does not exist. */
+  get<T extends KubeObject>(resource: Resource<T>, namespace: string, name: string): T | undefined
+  lookUp<Type extends keyof Facts>(question: Question<Type>): Facts[Type]['answer']
+  /** The same view of a workload cluster. */
+  through(cluster: ClusterRef): View
+}
+
+const byOwner: Index = {keysOf: ({metadata}) => metadata.ownerReferences?.map(({uid = ''}) => uid) ?? []}
+
+/** The objects that name this owner. The label only narrows the watch. */
+export function listOwned<T extends KubeObject>(
+  resource: Resource<T>,
+  owner: KubeObject,
+  label: Query['label'],
+  view: View
+): readonly T[] {
+  const byIndex = {index: byOwner, key: owner.metadata.uid ?? ''}
+  return view.list<T>({resource, namespace: namespaceOf(owner), label, byIndex})
+}

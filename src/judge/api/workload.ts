@@ -1,0 +1,82 @@
+import type {ReplicaCounts, WorkloadReport} from '../../model/document.js'
+import type {KubeObject} from '../../model/kubernetes.js'
+import {describe} from '../../model/words.js'
+import type {Context} from './context.js'
+import {namespaceOf} from './objects.js'
+import type {KindOf} from './registry.js'
+import type {Index} from './view.js'
+
+export type WorkloadStatus = Pick<WorkloadReport, 'state' | 'message'> &
+  Partial<Pick<WorkloadReport, 'note' | 'nextStep' | 'replicas' | 'progressive' | 'canary' | 'experiment'>> & {
+    /** When it failed, where the cluster tells. A failure from before the release is not held against it at once. */
+    failedAt?: string
+  }
+
+/** How to tell the pods of a workload's newest revision from all others. */
+export interface NewPods {
+  /** The pods' direct owner: a ReplicaSet, or the workload itself. */
+  owner: KubeObject
+  /** A label that every one of them carries. */
+  label: {key: string; value: string}
+  /** Whether they are meant to end. Otherwise one that has ended was replaced, and says nothing. */
+  runToCompletion?: boolean
+}
+
+/** A kind that runs pods. Any method that is given a context may throw Unavailable. */
+export interface WorkloadKind<T extends KubeObject = KubeObject> extends KindOf<T> {
+  role: 'workload'
+  /** Whether a forbidden read of it ends the wait as `usage`. Other kinds are then unverified. */
+  essential?: boolean
+  /** Deletion is checked before this is called, unless the kind is `transient`. */
+  judge(object: T, context: Context): WorkloadStatus
+  /** Undefined while the newest revision is not known. */
+  newPods?(object: T, context: Context): NewPods | undefined
+  /** Set, by `replacing`, for a kind that is judged in place of the workload that it drives. */
+  replaces?: Index<T>
+  /** Whether an object that carries a release's labels is still no workload of it. */
+  ignores?(object: T): boolean
+  /** Whether it may be gone once it has done its work. */
+  transient?: boolean
+}
+
+/** `target` names a workload in the object's own namespace. */
+export function replacing<T extends KubeObject>(
+  target: (object: T) => {kind?: string; name?: string} | undefined
+): Index<T> {
+  return {
+    keysOf(object) {
+      const {kind, name} = target(object) ?? {}
+      return kind && name ? [describe({kind, namespace: namespaceOf(object), name})] : []
+    }
+  }
+}
+
+export function rolledOut(note = ''): WorkloadStatus {
+  return {state: 'rolled_out', message: '', note}
+}
+
+export function progressing(message: string, nextStep = ''): WorkloadStatus {
+  return {state: 'progressing', message, nextStep}
+}
+
+export function needsPerson(message: string, nextStep: string): WorkloadStatus {
+  return {state: 'paused', message, nextStep}
+}
+
+export function failed(message: string, nextStep = ''): WorkloadStatus {
+  return {state: 'failed', message, nextStep}
+}
+
+/** A controller's count of available pods includes old ones, so only what exceeds them is known to be new. */
+export function replicaCounts(pods: Record<'wanted' | 'updated' | 'old' | 'available', number>): ReplicaCounts {
+  const {wanted, updated, old, available} = pods
+  return {wanted, updated, ready: Math.min(updated, Math.max(0, available - old))}
+}
+
+export function awaitsDeletion(progress: string): WorkloadStatus {
+  return needsPerson(`${progress}; its strategy is OnDelete`, 'Delete the old pods so that they are replaced.')
+}
+
+export function specNotSeen(): WorkloadStatus {
+  return progressing('the controller has not seen the new spec yet')
+}

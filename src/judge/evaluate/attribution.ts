@@ -1,0 +1,53 @@
+// Rule 6: a failure counts only if it is this release's.
+
+import type {KubeObject} from '../../model/kubernetes.js'
+import {helmHookOf, timeOf, type Release, type Status} from '../api/index.js'
+
+// Timestamps have whole seconds, and come from the clocks of different machines.
+const CLOCK_SLACK_MS = 2_000
+
+export type Failure =
+  /** Of a whole deployment: its deployer's own, or one that came up from a workload. */
+  | {of: 'deployment'}
+  /** What the status of a workload or a nested deployer says, or one of its pods. `since` is when that began. */
+  | {of: 'workload' | 'pod'; workload: KubeObject; since?: string}
+
+/** What a parent knows of the release that a failure may belong to. */
+export interface Origin extends Release, Pick<Status, 'later'> {
+  /** The deployer above that has yet to apply the awaited commit, and so may still change this one's spec. */
+  awaitedParent?: string
+}
+
+export type Attribution =
+  /** It ends the wait. */
+  | 'this release'
+  /** It has this release's spec, but is older than the release, which may yet mend it. */
+  | 'inherited'
+  /** The release is being applied, and may not have reached it. */
+  | 'unknown'
+  /** These two hold the wait and are explained, but end nothing. */
+  | 'another release'
+  | 'a later release'
+
+/** Whose failure it is. Nothing else decides that, for any kind. */
+export function attribute(failure: Failure, origin: Origin): Attribution {
+  if (failure.of === 'deployment') {
+    if (origin.later !== undefined) return 'a later release'
+    return origin.awaitedParent === undefined ? 'this release' : 'another release'
+  }
+  if (origin.live === 'previous' || origin.live === 'mixed') return 'another release'
+
+  const {since = -Infinity} = origin
+  const isOlder = (timeOf(failure.since) ?? Infinity) < since - CLOCK_SLACK_MS
+  if (origin.live === 'desired' || isApplied(failure.workload, origin)) return isOlder ? 'inherited' : 'this release'
+  // Only a release makes new pods in the middle of that release.
+  return failure.of === 'pod' && origin.since !== undefined && !isOlder ? 'this release' : 'unknown'
+}
+
+/** Whether a release that is under way has reached the workload, as Helm's label shows. */
+function isApplied(workload: KubeObject, {helm}: Release): boolean {
+  // What a hook's failure means is for the deployer to say, which may run it again.
+  if (!helm || helmHookOf(workload) !== undefined) return false
+  const chart = workload.metadata.labels?.['helm.sh/chart']?.split('_')[0] ?? ''
+  return chart.endsWith(`-${helm.version}`) || chart.endsWith(`-v${helm.version}`)
+}

@@ -1,0 +1,114 @@
+import {keyOf, type KubeObject, type ObjectRef} from '../../model/kubernetes.js'
+import {compareText} from '../../model/text.js'
+import {
+  attempt,
+  helmHookOf,
+  isTransient,
+  mapTogether,
+  nameOf,
+  namespaceOf,
+  refKey,
+  refOf,
+  searchScopes,
+  timeOf,
+  Unavailable,
+  unlessForbidden
+} from '../api/index.js'
+import type {Context, DeployerJudgement, Kind, OwnerSelector, Release, Subject} from '../api/index.js'
+
+interface Children {
+  present: Subject[]
+  /** In the inventory, but not on the cluster. */
+  missing: ObjectRef[]
+}
+
+type Owner = Pick<DeployerJudgement, 'managed' | 'release'>
+
+/** The workloads and nested deployers that a deployer has applied, in a stable order. Throws Unavailable. */
+export function findChildren({managed, release}: Owner, context: Context): Children {
+  const {view, kinds} = context
+  // Most workloads are in the release's namespace, so what may drive them is asked for in the same round trip.
+  const namespace = release.helm?.namespace
+  for (const {resource, replaces} of kinds.workloads) {
+    if (namespace && replaces) attempt(() => view.list({resource, namespace, byIndex: {index: replaces, key: ''}}))
+  }
+  const findAll = (among: readonly Kind[], selector?: OwnerSelector): Children => {
+    const byKind = mapTogether(among, kind => findOfKind(kind, {managed: {...managed, selector}, release}, context))
+    return {present: byKind.flatMap(({present}) => present), missing: byKind.flatMap(({missing}) => missing)}
+  }
+  const found = findAll(kinds.all, managed.selector)
+  // "No workloads" is green at once, so without an inventory to vouch for it, it is worth a search of all workloads.
+  const isApplied = release.live === 'desired' || release.live === 'mixed'
+  const looksAgain = found.present.length === 0 && managed.lastResort && managed.inventory.length === 0 && isApplied
+  const {present, missing} = looksAgain ? findAll(kinds.workloads, managed.lastResort) : found
+  return {present: withReplacements(present, context), missing}
+}
+
+function orUnverified<T>({remarks}: Context, read: () => readonly T[]): readonly T[] {
+  const result = unlessForbidden(read)
+  if (!(result instanceof Unavailable)) return result
+  remarks.denied(result)
+  return []
+}
+
+function findOfKind(kind: Kind, owner: Owner, context: Context): Children {
+  const listed = owner.managed.inventory.filter(ref => context.kinds.get(ref) === kind)
+  const found = new Map(findSelected(kind, owner, listed, context).map(object => [keyOf(object), object]))
+  const missing: ObjectRef[] = []
+  const unselected = listed.filter(ref => !found.has(keyOf({metadata: ref})))
+  mapTogether(unselected, ref => {
+    const object = context.view.get<KubeObject>(kind.resource, ref.namespace, ref.name)
+    if (object) found.set(keyOf(object), object)
+    else if (!isTransient(kind)) missing.push(ref)
+  })
+  const objects = [...found].sort(([a], [b]) => compareText(a, b)).map(([, object]) => object)
+  const counted = objects.filter(object => kind.role === 'deployer' || !kind.ignores?.(object))
+  return {present: counted.map(object => ({kind, object})), missing}
+}
+
+function findSelected(kind: Kind, {managed, release}: Owner, listed: ObjectRef[], context: Context): KubeObject[] {
+  const {view, selection} = context
+  const {selector} = managed
+  if (!selector || (kind.role === 'deployer' && !kind.nestsInCharts)) return []
+  const pointedTo = [...listed, ...(release.helm ? [release.helm] : [])].map(({namespace}) => namespace)
+  // `namespaces` speaks of the installation; a workload cluster is read with credentials of its own.
+  const scopes = view.via.length > 0 ? [undefined] : searchScopes(selection, pointedTo)
+  const mustRead = listed.length > 0 || (kind.role === 'workload' && kind.essential)
+  const belongs = (object: KubeObject): boolean => selector.owns(object) && !isForeignHook(object, release)
+  return mapTogether(scopes, namespace => {
+    const query = {resource: kind.resource, namespace, label: selector.label, byIndex: selector.byIndex}
+    const read = (): readonly KubeObject[] => view.list<KubeObject>(query, belongs)
+    return mustRead ? read() : orUnverified(context, read)
+  }).flat()
+}
+
+/** Hooks outlive the release that ran them. Whether a test matters is for the deployer to say. */
+function isForeignHook(object: KubeObject, {since = Infinity}: Release): boolean {
+  const hook = helmHookOf(object)
+  return (
+    hook !== undefined && (!/install|upgrade/.test(hook) || (timeOf(object.metadata.creationTimestamp) ?? 0) < since)
+  )
+}
+
+/**
+ * Puts a Rollout or Canary in the place of the workload that it drives, which looks finished whatever happens.
+ * The driver need not be part of the release. Throws Unavailable.
+ */
+export function withReplacements(subjects: readonly Subject[], context: Context): Subject[] {
+  const driversOf = ({kind: driven, object}: Subject): Subject[] =>
+    mapTogether(driven.role === 'deployer' ? [] : context.kinds.workloads, kind => {
+      const {resource, replaces: index} = kind
+      if (!index) return []
+      const byIndex = {index, key: nameOf(object)}
+      const drivers = orUnverified(context, () =>
+        context.view.list({resource, namespace: namespaceOf(object), byIndex})
+      )
+      return drivers.map(driver => ({kind, object: driver}))
+    }).flat()
+
+  const judged = mapTogether(subjects, subject => {
+    const drivers = driversOf(subject)
+    return drivers.length > 0 ? drivers : [subject]
+  }).flat()
+  return [...new Map(judged.map(subject => [refKey(refOf(subject.object)), subject])).values()]
+}

@@ -1,0 +1,77 @@
+import {chartsAmong, revisionAmong, type ChartTarget, type RevisionTarget, type Target} from '../../model/goal.js'
+import {keyOf, type KubeObject} from '../../model/kubernetes.js'
+import {compareText} from '../../model/text.js'
+import {attempt, lastSegment, Malformed, mapTogether, searchScopes, Unavailable, understanding} from '../api/index.js'
+import type {Context, DeployerKind, Subject} from '../api/index.js'
+
+type Deployable = ChartTarget | RevisionTarget
+
+/** A deployer of a target. */
+export interface Match extends Subject<DeployerKind> {
+  target: Deployable
+}
+
+/** The deployers of the targets, in a stable order, and the searches that have no answer yet. */
+export function matchTargets(
+  targets: readonly Target[],
+  context: Context
+): {matches: Match[]; unsearched: Unavailable[]} {
+  const unsearched: Unavailable[] = []
+  const matches = context.kinds.deployers.flatMap(kind =>
+    searchScopes(context.selection)
+      .flatMap(namespace => {
+        const found = attempt(() => search(kind, namespace, targets, context))
+        if (!(found instanceof Unavailable)) return found
+        if (found.why === 'forbidden') context.remarks.couldNotSearch(found)
+        else unsearched.push(found)
+        return []
+      })
+      .sort((a, b) => compareText(keyOf(a.object), keyOf(b.object)))
+  )
+  return {matches, unsearched}
+}
+
+function search(kind: DeployerKind, namespace: string | undefined, all: readonly Target[], context: Context): Match[] {
+  const {view, remarks} = context
+  const [charts, revision] = [chartsAmong(all), revisionAmong(all)]
+  const deploysCharts = charts.length > 0 ? kind.matchCharts?.(charts, context, namespace) : undefined
+  const deploysRevision = revision && kind.matchRevision?.(revision, context)
+  const targets = [...(deploysCharts ? charts : []), ...(deploysRevision ? [revision] : [])]
+  if (targets.length === 0) return []
+
+  const targetsOf = (object: KubeObject): Deployable[] => {
+    const found = attempt(() =>
+      understanding(object, () => {
+        const deployed = [
+          ...(deploysCharts?.(object) ?? []),
+          ...(revision && deploysRevision?.(object) ? [revision] : [])
+        ]
+        // What is left of a malformed one may not show what it deploys.
+        if (deployed.length === 0 && object.malformed !== undefined) throw new Malformed(object)
+        return deployed
+      })
+    )
+    if (!(found instanceof Unavailable)) return found
+    if (found instanceof Malformed) return mentioned(targets, object, found, context)
+    if (found.why !== 'forbidden') throw found
+    remarks.couldNotSearch(found)
+    return []
+  }
+  const query = {resource: kind.resource, namespace}
+  const matches = mapTogether(view.search(query), object => targetsOf(object).map(target => ({kind, object, target})))
+  // Only now does a verdict rest on them, and are they read again to confirm it.
+  const matched = new Set(matches.flat().map(({object}) => object))
+  view.search(query, object => matched.has(object))
+  return matches.flat()
+}
+
+/** An object that is not understood may deploy whatever it names. It has no part in a wait for anything else. */
+function mentioned(targets: Deployable[], object: KubeObject, fault: Malformed, {remarks}: Context): Deployable[] {
+  const text = JSON.stringify([object, fault.object]).toLowerCase()
+  const words = new Set(text.split(/[^\w.-]+/).map(word => word.replace(/\.git$/, '')))
+  const nameOf = (target: Deployable): string =>
+    target.type === 'chart' ? target.name : lastSegment(target.repository)
+  const named = targets.filter(target => words.has(nameOf(target).toLowerCase()))
+  if (named.length === 0) remarks.warn(`${fault.message}; it names nothing that is awaited, and is left out`)
+  return named
+}

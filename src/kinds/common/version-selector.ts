@@ -1,0 +1,77 @@
+import {RE2JS} from 're2js'
+import {notFollowing, type Status} from '../../judge/api/index.js'
+import {checkRange} from '../../versions/range.js'
+import {bareVersion, compareVersions, isPrerelease, majorOf, sameVersion} from '../../versions/version.js'
+
+/** Which chart versions a deployer would take. */
+export type VersionSelector =
+  | {type: 'pin'; version: string}
+  /** `filter` is a regular expression that a tag has to match as well. */
+  | {type: 'range'; range: string; filter?: string}
+  /** A digest or commit: one version, known only once it is loaded. */
+  | {type: 'fixed'}
+  /** A branch or floating tag: any version may come. */
+  | {type: 'moving'}
+
+export function pinnedElsewhere(pin: string, version: string): Status {
+  return notFollowing(`is pinned to ${pin}, not ${version}`, `Change the pin to ${version}.`)
+}
+
+/** Why the selector would never take the version; undefined when it may. */
+export function exclusion(selector: VersionSelector, version: string): Status | undefined {
+  if (selector.type === 'pin' && !sameVersion(selector.version, version)) {
+    return pinnedElsewhere(bareVersion(selector.version), version)
+  }
+  if (selector.type !== 'range') return undefined
+
+  const {range, filter} = selector
+  switch (checkRange(range, version)) {
+    case 'invalid':
+      return notFollowing(`its range ${range} is not valid`, 'Correct the range.')
+    case 'excluded':
+      return notFollowing(`its range ${range} excludes ${version}`, `Widen the range so that it admits ${version}.`)
+    case 'prerelease-excluded':
+      return notFollowing(
+        `its range ${range} excludes prereleases such as ${version}; a -0 suffix admits them`,
+        'Add `-0` to a version in the range, as in `>=1.0.0-0`.'
+      )
+    case 'admitted':
+      if (!filter || mayMatch(filter, version)) return undefined
+      return notFollowing(`its filter ${filter} excludes ${version}`, 'Change `semverFilter`.')
+  }
+}
+
+// The filter sees the raw tag, whose spelling we do not know. RE2 is Go's syntax, and no pattern can make it hang.
+function mayMatch(filter: string, version: string): boolean {
+  try {
+    const pattern = RE2JS.compile(filter)
+    const tag = version.replace('+', '_')
+    return [tag, `v${tag}`].some(spelling => pattern.matcher(spelling).find())
+  } catch {
+    // The source reports a broken filter itself, in Flux's own words.
+    return true
+  }
+}
+
+export function isNewer(version: string, than: string): boolean {
+  return (compareVersions(version, than) ?? 0) > 0
+}
+
+/** Whether running the other version is as good as running the wanted one. */
+export function countsAs(other: string, wanted: string, selector: VersionSelector): boolean {
+  return (
+    selector.type === 'range' &&
+    isNewer(other, wanted) &&
+    !isPrerelease(wanted) &&
+    majorOf(other) === majorOf(wanted) &&
+    !exclusion(selector, wanted) &&
+    !exclusion(selector, other)
+  )
+}
+
+export function movedPast(newer: string, wanted: string): Status {
+  return notFollowing(
+    `has moved past ${wanted} to ${newer}, which does not count as it`,
+    `Wait for ${newer} instead, or pin ${wanted}.`
+  )
+}

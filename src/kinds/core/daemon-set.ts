@@ -1,0 +1,72 @@
+import type {V1ControllerRevision, V1DaemonSetSpec, V1DaemonSetStatus} from '@kubernetes/client-node'
+import {
+  awaitsDeletion,
+  generationIsObserved,
+  hasOwnerOfKind,
+  listOwned,
+  progressing,
+  replicaCounts,
+  rolledOut,
+  specNotSeen
+} from '../../judge/api/index.js'
+import type {WorkloadKind, WorkloadStatus} from '../../judge/api/index.js'
+import {defineResource, type AsJson, type KubeObject} from '../../model/kubernetes.js'
+import {pick} from '../../model/trim.js'
+import {count} from '../../model/words.js'
+import {narrowingLabel, REVISION_LABEL} from './pod-template.js'
+
+export interface DaemonSet extends KubeObject {
+  spec: AsJson<Pick<V1DaemonSetSpec, 'selector' | 'template' | 'updateStrategy'>>
+  status?: AsJson<V1DaemonSetStatus>
+}
+
+type ControllerRevision = KubeObject & Pick<V1ControllerRevision, 'revision'>
+
+const controllerRevisions = defineResource<ControllerRevision>(
+  'ControllerRevision',
+  'controllerrevisions.apps',
+  ['v1'],
+  ({revision}) => ({revision})
+)
+
+export const daemonSet: WorkloadKind<DaemonSet> = {
+  role: 'workload',
+  resource: defineResource<DaemonSet>('DaemonSet', 'daemonsets.apps', ['v1'], ({spec, status}) => ({
+    spec: pick(spec, 'selector', 'template', 'updateStrategy'),
+    status
+  })),
+  shortNames: ['ds'],
+  essential: true,
+  alsoReads: [controllerRevisions],
+  judge(set) {
+    if (!generationIsObserved(set)) return specNotSeen()
+    return {...computeStatus(set), replicas: replicaCounts(countsOf(set))}
+  },
+  newPods(set, {view}) {
+    if (!generationIsObserved(set)) return undefined
+    const revisions = listOwned(controllerRevisions, set, narrowingLabel(set.spec.selector), view)
+    const [newest] = revisions.toSorted((a, b) => b.revision - a.revision)
+    const value = newest?.metadata.labels?.[REVISION_LABEL]
+    if (value === undefined) return undefined
+    return {owner: set, label: {key: REVISION_LABEL, value}}
+  },
+  ignores: set => hasOwnerOfKind(set, 'Canary')
+}
+
+function countsOf({status = {}}: DaemonSet): Record<'wanted' | 'updated' | 'old' | 'available', number> {
+  const wanted = status.desiredNumberScheduled ?? 0
+  const updated = status.updatedNumberScheduled ?? 0
+  const old = Math.max(0, (status.currentNumberScheduled ?? wanted) - updated)
+  return {wanted, updated, old, available: status.numberAvailable ?? 0}
+}
+
+function computeStatus(set: DaemonSet): WorkloadStatus {
+  const {wanted, updated, old, available} = countsOf(set)
+  const progress = `updated on ${updated} of ${count(wanted, 'node')}`
+  if (updated < wanted && old > 0 && set.spec.updateStrategy?.type === 'OnDelete') {
+    return awaitsDeletion(progress)
+  }
+  if (updated < wanted) return progressing(progress)
+  if (available < wanted) return progressing(`available on ${available} of ${count(wanted, 'node')}`)
+  return rolledOut(wanted === 0 ? 'no node matches, so nothing runs' : '')
+}

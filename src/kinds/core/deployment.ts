@@ -1,0 +1,119 @@
+import type {V1DeploymentSpec, V1DeploymentStatus} from '@kubernetes/client-node'
+import {
+  causeOf,
+  conditionOf,
+  failed,
+  generationIsObserved,
+  hasOwnerOfKind,
+  namespaceOf,
+  needsPerson,
+  optional,
+  PODS_UNDATED,
+  progressing,
+  replicaCounts,
+  rolledOut,
+  specIdOf,
+  specNotSeen,
+  timerKey
+} from '../../judge/api/index.js'
+import type {Context, WorkloadKind, WorkloadStatus} from '../../judge/api/index.js'
+import {defineResource, type AsJson, type Condition, type KubeObject} from '../../model/kubernetes.js'
+import {pick} from '../../model/trim.js'
+import {count} from '../../model/words.js'
+import {newestReplicaSet, replicaSets, type ReplicaSet} from './replica-set.js'
+
+export interface Deployment extends KubeObject {
+  spec: AsJson<Pick<V1DeploymentSpec, 'replicas' | 'paused' | 'selector' | 'template'>>
+  status?: AsJson<V1DeploymentStatus>
+}
+
+const REVISION = 'deployment.kubernetes.io/revision'
+
+// A passed deadline that cannot be tied to a ReplicaSet may be a leftover, which the controller's next pass rewrites.
+const UNATTRIBUTED_DEADLINE_GRACE_MS = 5_000
+const PASSED_DEADLINE = timerKey()
+
+export const deployment: WorkloadKind<Deployment> = {
+  role: 'workload',
+  resource: defineResource<Deployment>('Deployment', 'deployments.apps', ['v1'], ({spec, status}) => ({
+    spec: pick(spec, 'replicas', 'paused', 'selector', 'template'),
+    status
+  })),
+  shortNames: ['deploy'],
+  essential: true,
+  alsoReads: [replicaSets],
+  judge(object, context) {
+    if (!generationIsObserved(object)) return specNotSeen()
+    return {...computeStatus(object, context), replicas: replicaCounts(countsOf(object))}
+  },
+  newPods(object, context) {
+    const set = generationIsObserved(object) ? currentReplicaSet(object, context) : undefined
+    const value = set?.metadata.labels?.['pod-template-hash']
+    if (!set || value === undefined) return undefined
+    return {owner: set, label: {key: 'pod-template-hash', value}}
+  },
+  ignores: object => hasOwnerOfKind(object, 'Canary')
+}
+
+function countsOf({spec, status = {}}: Deployment): Record<'wanted' | 'updated' | 'old' | 'available', number> {
+  const updated = status.updatedReplicas ?? 0
+  const old = Math.max(0, (status.replicas ?? 0) - updated)
+  return {wanted: spec.replicas ?? 1, updated, old, available: status.availableReplicas ?? 0}
+}
+
+function computeStatus(object: Deployment, context: Context): WorkloadStatus {
+  const {wanted, updated, old, available} = countsOf(object)
+  if (old === 0 && updated >= wanted && available >= wanted) {
+    return rolledOut(wanted === 0 ? 'scaled to zero, so nothing runs' : '')
+  }
+
+  const progress = conditionOf(object, 'Progressing')
+  const completedOnce = progress?.reason === 'NewReplicaSetAvailable' && old === 0 && available > 0
+  if (completedOnce && !refusalOf(object) && namesCurrentSet(progress, object, context)) {
+    return rolledOut(`the rollout completed; ${available} of ${count(wanted, 'pod')} available now`)
+  }
+  if (object.spec.paused && (old > 0 || updated === 0)) {
+    const resume = `kubectl rollout resume deployment/${object.metadata.name} -n ${namespaceOf(object)}`
+    return needsPerson(`paused with ${updated} of ${count(wanted, 'pod')} updated`, `Resume it with \`${resume}\`.`)
+  }
+
+  const missing = whatIsMissing(object)
+  if (progress?.reason === 'ProgressDeadlineExceeded' && isDeadlineOfNewSet(progress, object, context)) {
+    return {...failed(`ProgressDeadlineExceeded with ${missing}`), failedAt: progress.lastUpdateTime}
+  }
+  return progressing(missing)
+}
+
+function refusalOf(object: Deployment): Condition | undefined {
+  const failure = conditionOf(object, 'ReplicaFailure')
+  return failure?.status === 'True' ? failure : undefined
+}
+
+function whatIsMissing(object: Deployment): string {
+  const {wanted, updated, old, available} = countsOf(object)
+  const refusal = refusalOf(object)
+  const cause = refusal ? ` (${causeOf(refusal)})` : ''
+  if (updated < wanted) return `${updated} of ${count(wanted, 'pod')} updated${cause}`
+  if (old > 0) return `${count(old, 'old pod')} still to be replaced${cause}`
+  return `${available} of ${count(wanted, 'new pod')} available${cause}`
+}
+
+function isDeadlineOfNewSet(progress: Condition, object: Deployment, context: Context): boolean {
+  return (
+    namesCurrentSet(progress, object, context) ??
+    context.memory.heldFor(PASSED_DEADLINE, specIdOf(object), UNATTRIBUTED_DEADLINE_GRACE_MS)
+  )
+}
+
+/** Undefined when it cannot be told. */
+function namesCurrentSet(progress: Condition, object: Deployment, context: Context): boolean | undefined {
+  const named = /ReplicaSet "([^"]+)"/.exec(progress.message ?? '')?.[1]
+  const current = optional(context, PODS_UNDATED, () => currentReplicaSet(object, context))
+  return named === undefined || !current ? undefined : named === current.metadata.name
+}
+
+function currentReplicaSet(object: Deployment, context: Context): ReplicaSet | undefined {
+  const newest = newestReplicaSet(object, object.spec.selector, REVISION, context)
+  const revision = object.metadata.annotations?.[REVISION]
+  return revision === undefined || newest?.metadata.annotations?.[REVISION] === revision ? newest : undefined
+}

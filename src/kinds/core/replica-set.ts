@@ -1,0 +1,24 @@
+import type {V1ReplicaSetStatus} from '@kubernetes/client-node'
+import {listOwned, type Context} from '../../judge/api/index.js'
+import {defineResource, type AsJson, type KubeObject} from '../../model/kubernetes.js'
+import {pick} from '../../model/trim.js'
+import {narrowingLabel, type LabelSelector} from './pod-template.js'
+
+export interface ReplicaSet extends KubeObject {
+  status?: AsJson<Pick<V1ReplicaSetStatus, 'replicas' | 'readyReplicas' | 'availableReplicas'>>
+}
+
+export const replicaSets = defineResource<ReplicaSet>('ReplicaSet', 'replicasets.apps', ['v1'], ({status = {}}) => ({
+  status: pick(status, 'replicas', 'readyReplicas', 'availableReplicas')
+}))
+
+/** The owned ReplicaSet with the highest revision. That need not be the youngest: a rollback reuses an old one. */
+export function newestReplicaSet(
+  owner: KubeObject,
+  selector: LabelSelector | undefined,
+  revisionAnnotation: string,
+  {view}: Context
+): ReplicaSet | undefined {
+  const revision = (set: ReplicaSet): number => Number(set.metadata.annotations?.[revisionAnnotation] ?? 0)
+  return listOwned(replicaSets, owner, narrowingLabel(selector), view).toSorted((a, b) => revision(b) - revision(a))[0]
+}

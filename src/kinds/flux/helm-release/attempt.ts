@@ -1,0 +1,101 @@
+// Whether a failed attempt is the end.
+import {conditionOf, flagKey, specIdOf, timeOf, timerKey, type Memory, type Status} from '../../../judge/api/index.js'
+import {sameVersion} from '../../../versions/version.js'
+import {retrying} from '../../common/retries.js'
+import {fluxCommand} from '../common.js'
+import type {HelmRelease} from './resource.js'
+import {
+  activeAction,
+  attemptIsCurrent,
+  failedAction,
+  helmCause,
+  isReleasing,
+  lastFailure,
+  newestEntry,
+  runningVersion,
+  stallOf
+} from './status.js'
+
+// A controller flag can turn on endless retries with no sign in the spec. It shows one status write after the failure.
+const RETRY_ANNOUNCEMENT_MS = 2_000
+const RETRIES_ANNOUNCED = flagKey()
+const OUT_OF_RETRIES = timerKey()
+
+/** Where a release stands whose attempt at this version has failed; undefined when none has. */
+export function failedAttempt(release: HelmRelease, version: string, memory: Memory): Status | undefined {
+  const failure = lastFailure(release)
+  const {lastAttemptedRevision = version, failures = 0} = release.status ?? {}
+  if (!failure || !attemptIsCurrent(release)) return undefined
+  if (!sameVersion(failure.version, version) || !sameVersion(lastAttemptedRevision, version)) return undefined
+
+  const id = specIdOf(release, lastAttemptedRevision)
+  const forEver = isSetToRetryForEver(release, id, memory)
+  const isOver = failedAction(release) !== undefined
+  const what = `${version} failed${aftermath(release)}`
+  const cause = helmCause(failure.cause)
+  const retries = {id, failures, since: timeOf(failure.cause.lastTransitionTime), active: isReleasing(release)}
+  const endless = isOver && (forEver || failsWithoutUsingRetries(release))
+  const nextStep = 'Mend the cause and release again, unless a retry can succeed.'
+  const status = retrying({...retries, endless, controller: 'Flux', what, cause, nextStep}, memory)
+
+  const hasGivenUp =
+    stallOf(release) || failedTestsForGood(release) || (isOver && !forEver && isOutOfRetries(release, id, memory))
+  if (!hasGivenUp && status.state !== 'failed') return status
+  const retry = `${fluxCommand('reconcile', release)} --reset`
+  return {
+    state: 'failed',
+    message: hasGivenUp ? `${what}: ${cause}` : status.message,
+    nextStep: `Mend the cause and release again, or retry with \`${retry}\`.`
+  }
+}
+
+function aftermath(release: HelmRelease): string {
+  const newest = newestEntry(release)?.status
+  switch ((conditionOf(release, 'Remediated') ?? failedAction(release))?.reason) {
+    case 'RollbackSucceeded':
+      return newest === 'deployed' ? ` and was rolled back to ${runningVersion(release)}` : ''
+    case 'UninstallSucceeded':
+      return newest === 'uninstalled' ? ' and was uninstalled' : ''
+    case 'RollbackFailed':
+      return ', and so did the rollback'
+    case 'UninstallFailed':
+      return ', and so did the uninstall'
+    default:
+      return ''
+  }
+}
+
+/** With `ignoreTestFailures` alone, Flux neither remediates nor stalls. */
+function failedTestsForGood(release: HelmRelease): boolean {
+  return failedAction(release)?.reason === 'TestFailed' && !conditionOf(release, 'Reconciling')
+}
+
+function isSetToRetryForEver(release: HelmRelease, attempt: string, memory: Memory): boolean {
+  const {strategy, remediation} = activeAction(release).spec
+  // The announcement is gone while the next run starts.
+  const announces = /retrying after \d/i.test(conditionOf(release, 'Reconciling')?.message ?? '')
+  const announced = memory.seen(RETRIES_ANNOUNCED, attempt, announces)
+  return strategy?.name === 'RetryOnFailure' || (remediation?.retries ?? 0) < 0 || announced
+}
+
+/** Stalled comes only after the last remediation, and on Flux 2.2 it may not come at all. */
+function isOutOfRetries(release: HelmRelease, attempt: string, memory: Memory): boolean {
+  const {spec, retriesUsed} = activeAction(release)
+  const {retries = 0, strategy} = spec.remediation ?? {}
+  if (retriesUsed > retries && release.apiVersion.endsWith('/v2beta2')) return true
+  // An upgrade that is remediated by uninstalling goes on to a fresh install, which may succeed.
+  if (strategy === 'uninstall') return false
+  const onlyHistoryTells = release.status?.failures === undefined && newestEntry(release)?.status === 'failed'
+  const used = Math.max(retriesUsed, onlyHistoryTells ? 1 : 0)
+  return used > retries && memory.heldFor(OUT_OF_RETRIES, attempt, RETRY_ANNOUNCEMENT_MS)
+}
+
+/** What fails before Helm stores a revision, or in a remediation, uses up no retry and so never stalls. */
+function failsWithoutUsingRetries(release: HelmRelease): boolean {
+  const {failures = 0, installFailures = 0, upgradeFailures = 0} = release.status ?? {}
+  const reason = failedAction(release)?.reason ?? ''
+  const wasStored = activeAction(release).retriesUsed > 0 && newestEntry(release)?.status === 'failed'
+  const latestUsedNone =
+    /^(Rollback|Uninstall)Failed$/.test(reason) || (/^(Install|Upgrade)Failed$/.test(reason) && !wasStored)
+  return latestUsedNone && failures - installFailures - upgradeFailures > 1
+}

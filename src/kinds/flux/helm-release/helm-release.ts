@@ -1,0 +1,70 @@
+import {conditionOf, fetching, nameOf, revisionWanted} from '../../../judge/api/index.js'
+import type {Context, DeployerKind, Status, Wanted} from '../../../judge/api/index.js'
+import {VerdictError} from '../../../model/errors.js'
+import {describe} from '../../../model/words.js'
+import {desiredOfRepository, matchReaders} from '../git-repository.js'
+import {kustomizationEvents} from '../kustomization/changes.js'
+import {isPolled, revisionOf, SOURCE_KINDS, sourceTrouble} from '../sources.js'
+import {readChartSource, type ChartSource} from './chart-source.js'
+import {desiredBySpec, desiredChart} from './desired.js'
+import {computeStatus} from './ladder.js'
+import {managedBy, releaseOf} from './managed.js'
+import {chartNameOf, chartsOfHelmReleases, matchHelmReleases} from './match.js'
+import {helmReleases, TOO_OLD_VERSION, type HelmRelease} from './resource.js'
+import {runningVersion} from './status.js'
+import {awaitValues} from './values.js'
+
+// How the status is written: https://github.com/fluxcd/helm-controller/tree/v1.6.3/internal/reconcile
+export const helmRelease: DeployerKind<HelmRelease> = {
+  role: 'deployer',
+  resource: helmReleases,
+  shortNames: ['hr'],
+  alsoReads: [...SOURCE_KINDS, kustomizationEvents],
+  annotates: [helmReleases, ...SOURCE_KINDS.filter(isPolled)],
+  nestsInCharts: true,
+  matchCharts: matchHelmReleases,
+  matchRevision: matchReaders(({spec}) => spec.chart?.spec.sourceRef),
+  chartsIn: chartsOfHelmReleases,
+  isSuspended: ({spec}) => spec.suspend === true,
+  judge(object, wanted, context) {
+    if (object.apiVersion.endsWith(`/${TOO_OLD_VERSION}`)) throw tooOld(object)
+    const source = readChartSource(object, context.view)
+    const desired = wanted.type === 'chart' ? desiredChart(object, source, wanted) : desiredBySpec(object, source)
+    const commit = awaitCommit(object, source, wanted, context)
+    const status = commit.lacking ?? {later: commit.later, ...computeStatus(object, source, desired, context)}
+    const isAtRest = status.state === 'rolled_out' || status.state === 'failed' || status.attemptFailed
+    const behind = commit.lacking ?? (isAtRest && revisionWanted(wanted) ? awaitValues(object, context) : undefined)
+    const release = releaseOf(object, desired)
+    return {
+      chart: chartNameOf(object),
+      source: describe(source.ref),
+      follows: source.follows,
+      runningVersion: runningVersion(object),
+      ...(behind ?? status),
+      release: behind ? {...release, live: 'previous'} : release,
+      managed: managedBy(object)
+    }
+  }
+}
+
+/** For a chart in the awaited commit's repository. Once it is built from the commit, the release's spec says the rest. */
+function awaitCommit(
+  object: HelmRelease,
+  {chain: [repository, chart]}: ChartSource,
+  wanted: Wanted,
+  context: Context
+): {lacking?: Status; later?: string} {
+  const commit = desiredOfRepository(object, repository, wanted, context)
+  if (!commit || commit.lacking) return {lacking: commit?.lacking}
+  // A HelmChart names the new revision before it has built it, and keeps its old artifact if that fails.
+  if (!chart || conditionOf(chart, 'Ready')?.status === 'True') return {later: commit.later(revisionOf(repository))}
+  return {lacking: fetching(sourceTrouble(chart) || `${nameOf(chart)} is building the chart`)}
+}
+
+function tooOld(release: HelmRelease): VerdictError {
+  return new VerdictError(
+    'usage',
+    `${nameOf(release)} is served only as ${TOO_OLD_VERSION}, so this cluster runs Flux 2.1 or ` +
+      'older, whose status does not show which version runs. Upgrade to Flux 2.2 or later.'
+  )
+}

@@ -1,0 +1,102 @@
+import {
+  attempt,
+  lastSegment,
+  mapTogether,
+  readingOnce,
+  searchScopes,
+  together,
+  Unavailable,
+  unlessForbidden
+} from '../../../judge/api/index.js'
+import type {Context} from '../../../judge/api/index.js'
+import type {ChartTarget} from '../../../model/goal.js'
+import {keyOf, type Resource} from '../../../model/kubernetes.js'
+import {resolveReference} from '../common.js'
+import {helmCharts, helmRepositories, ociRepositories, readSource, type Source} from '../sources.js'
+import {sourceRefOf} from './chart-source.js'
+import {helmReleases, type HelmRelease} from './resource.js'
+import {newestEntry} from './status.js'
+
+/** What a source calls its chart. A URL's or path's last segment is only a convention, so there may be several. */
+function namesInSource({spec, status}: Source): string[] {
+  return [status?.observedChartName, lastSegment(spec.chart ?? spec.url ?? '')].filter(name => name !== undefined)
+}
+
+/** What the release itself calls its chart. */
+function namesInRelease(release: HelmRelease): string[] {
+  const template = release.spec.chart?.spec
+  const asked = template && lastSegment(template.chart)
+  const deployed = asksByName(release) ? undefined : newestEntry(release)?.chartName
+  return [asked, deployed].filter(name => name !== undefined)
+}
+
+/** A Helm repository knows charts by their real names, so a different one in the history is on its way out. */
+function asksByName({spec}: HelmRelease): boolean {
+  return spec.chart?.spec.sourceRef.kind === helmRepositories.kind
+}
+
+export function chartNameOf(release: HelmRelease): string {
+  return newestEntry(release)?.chartName ?? namesInRelease(release)[0] ?? ''
+}
+
+export function matchHelmReleases(
+  charts: readonly ChartTarget[],
+  context: Context,
+  namespace?: string
+): (release: HelmRelease) => ChartTarget[] {
+  const wantedAmong = (names: string[]): ChartTarget[] => charts.filter(({name}) => names.includes(name))
+  // Most releases refer to one, so they are asked for in the same round trip as the releases.
+  attempt(() => context.view.search({resource: ociRepositories, namespace}))
+  const once = readingOnce<SearchedSources[]>()
+
+  /** Undefined when the source was not among those searched. */
+  const searchedNames = (release: HelmRelease): string[] | undefined => {
+    if (!release.spec.chartRef) return asksByName(release) ? [] : undefined
+    const ref = resolveReference(release.spec.chartRef, release)
+    const resource = [ociRepositories, helmCharts].find(({kind}) => kind === ref.kind)
+    const isWanted = (source: Source): boolean => wantedAmong(namesInSource(source)).length > 0
+    const parts = resource && once(ref.kind, () => searchSources(resource, isWanted, context))
+    const searched = parts?.find(part => part.namespace === undefined || part.namespace === ref.namespace)
+    const source = searched?.sources.get(`${ref.namespace}/${ref.name}`)
+    return searched && (source ? namesInSource(source) : [])
+  }
+  return release => {
+    const inSource = searchedNames(release) ?? (newestEntry(release) ? [] : readNames(release, context))
+    return wantedAmong([...namesInRelease(release), ...inSource])
+  }
+}
+
+interface SearchedSources {
+  namespace: string | undefined
+  sources: Map<string, Source>
+}
+
+/** Where a search is forbidden, each release's own source is read instead. */
+function searchSources(
+  resource: Resource<Source>,
+  isWanted: (source: Source) => boolean,
+  context: Context
+): SearchedSources[] {
+  return mapTogether(searchScopes(context.selection), namespace => {
+    const found = unlessForbidden(() => context.view.search({resource, namespace}, isWanted))
+    if (found instanceof Unavailable) return []
+    return [{namespace, sources: new Map(found.map(source => [keyOf(source), source]))}]
+  }).flat()
+}
+
+/** A release that was never installed shows its chart only in its source. */
+function readNames(release: HelmRelease, {view, remarks}: Context): string[] {
+  const source = unlessForbidden(() => readSource(sourceRefOf(release), view))
+  if (!(source instanceof Unavailable)) return source ? namesInSource(source) : []
+  remarks.couldNotSearch(source)
+  return []
+}
+
+export function chartsOfHelmReleases(namespace: string | undefined, {view}: Context): string[] {
+  const [releases, repositories] = together(
+    () => view.search({resource: helmReleases, namespace}),
+    () => attempt(() => view.search({resource: ociRepositories, namespace}))
+  )
+  const offered = repositories instanceof Unavailable ? [] : repositories.flatMap(namesInSource)
+  return [...releases.flatMap(namesInRelease), ...offered]
+}

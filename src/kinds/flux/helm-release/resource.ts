@@ -1,0 +1,89 @@
+import {defineResource, type KubeObject} from '../../../model/kubernetes.js'
+import {pick} from '../../../model/trim.js'
+import type {FluxInventory, FluxKubeConfig, FluxReference, FluxStatus} from '../common.js'
+
+/** One Helm revision. */
+export interface HistoryEntry {
+  name?: string
+  namespace?: string
+  version?: number
+  status?: string
+  chartName?: string
+  chartVersion?: string
+  lastDeployed?: string
+}
+
+export interface ActionSpec {
+  remediation?: {retries?: number; strategy?: string; ignoreTestFailures?: boolean}
+  strategy?: {name?: string}
+}
+
+export interface ChartTemplate {
+  chart: string
+  version?: string
+  sourceRef: FluxReference
+}
+
+export interface HelmRelease extends KubeObject {
+  spec: {
+    suspend?: boolean
+    interval?: string
+    valuesFrom?: {kind: string; name: string}[]
+    chart?: {spec: ChartTemplate}
+    chartRef?: FluxReference
+    releaseName?: string
+    targetNamespace?: string
+    kubeConfig?: FluxKubeConfig
+    install?: ActionSpec
+    upgrade?: ActionSpec
+    test?: {ignoreFailures?: boolean}
+  }
+  status?: FluxStatus & {
+    history?: HistoryEntry[]
+    inventory?: FluxInventory
+    /** Written up to Flux 2.2. */
+    lastAppliedRevision?: string
+    lastAttemptedGeneration?: number
+    lastAttemptedRevision?: string
+    lastAttemptedRevisionDigest?: string
+    lastAttemptedReleaseAction?: string
+    lastHandledReconcileAt?: string
+    failures?: number
+    installFailures?: number
+    upgradeFailures?: number
+  }
+}
+
+/** All that Flux 2.1 and older serve. It is read only in order to say that it is too old. */
+export const TOO_OLD_VERSION = 'v2beta1'
+
+export const helmReleases = defineResource<HelmRelease>(
+  'HelmRelease',
+  'helmreleases.helm.toolkit.fluxcd.io',
+  ['v2', 'v2beta2', TOO_OLD_VERSION],
+  ({spec, status}) => ({
+    spec: pick(
+      spec,
+      'suspend',
+      'interval',
+      'valuesFrom',
+      'chart',
+      'chartRef',
+      'releaseName',
+      'targetNamespace',
+      'kubeConfig',
+      'install',
+      'upgrade',
+      'test'
+    ),
+    status: status && {...status, history: status.history?.map(trimEntry).sort(newestFirst)}
+  })
+)
+
+function trimEntry(entry: HistoryEntry): HistoryEntry {
+  return pick(entry, 'name', 'namespace', 'version', 'status', 'chartName', 'chartVersion', 'lastDeployed')
+}
+
+function newestFirst(a: HistoryEntry, b: HistoryEntry): number {
+  return (b.version ?? 0) - (a.version ?? 0)
+}

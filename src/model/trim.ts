@@ -1,0 +1,51 @@
+import {messageOf} from './errors.js'
+import type {KubeObject, Metadata, Resource} from './kubernetes.js'
+
+// It holds a second copy of the whole object.
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
+
+/** What is kept of an object. One that is not as its kind should be is marked, and does not spoil its list. */
+export function trimObject<T extends KubeObject>(resource: Resource<T>, object: T): T {
+  const common = {apiVersion: object.apiVersion, kind: resource.kind, metadata: trimMetadata(object.metadata)}
+  const trim = (source: T): T => ({...common, ...resource.trim(source)}) as T
+  try {
+    return trim(object)
+  } catch (error) {
+    const malformed = messageOf(error)
+    try {
+      // The spec alone still tells which waits it has a part in.
+      return {...trim({...object, status: undefined}), malformed}
+    } catch {
+      return {...common, malformed} as T
+    }
+  }
+}
+
+/** A copy with only these keys, for a resource's `trim`. Empty when the object lacks the part altogether. */
+export function pick<T extends object, K extends keyof T>(source: T | undefined, ...keys: K[]): Pick<T, K> {
+  const picked: Partial<T> = {}
+  for (const key of keys) if (source?.[key] !== undefined) picked[key] = source[key]
+  return picked as Pick<T, K>
+}
+
+export function trimMetadata(metadata: Metadata): Metadata {
+  const trimmed: Metadata = pick(
+    metadata,
+    'name',
+    'namespace',
+    'uid',
+    'resourceVersion',
+    'generation',
+    'creationTimestamp',
+    'deletionTimestamp',
+    'labels',
+    'annotations',
+    'ownerReferences'
+  )
+  if (trimmed.annotations?.[LAST_APPLIED] !== undefined) {
+    trimmed.annotations = Object.fromEntries(
+      Object.entries(trimmed.annotations).filter(([key]) => key !== LAST_APPLIED)
+    )
+  }
+  return trimmed
+}

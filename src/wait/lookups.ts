@@ -1,0 +1,50 @@
+import {Unavailable, type Facts, type Question, type View} from '../judge/api/index.js'
+import {sleep, type Clock} from '../model/clock.js'
+import {messageOf, VerdictError} from '../model/errors.js'
+
+/** Finds a fact outside the cluster. A VerdictError ends the wait; after any other error it is asked again. */
+export type Ask = <Type extends keyof Facts>(
+  question: Question<Type>,
+  signal: AbortSignal
+) => Promise<{answer: Facts[Type]['answer']; mayChange: boolean}>
+
+// Each try counts against GitHub's hourly allowance.
+const RETRY_MS = 15_000
+
+/** Gives judges, which cannot wait, the answers to questions that take a request. */
+export class Lookups {
+  private readonly answers = new Map<string, Facts[keyof Facts]['answer'] | Error>()
+
+  constructor(
+    private readonly ask: Ask,
+    private readonly clock: Clock,
+    private readonly signal: AbortSignal,
+    private readonly onAnswer: () => void
+  ) {}
+
+  readonly lookUp: View['lookUp'] = question => {
+    const key = JSON.stringify(question)
+    let answer = this.answers.get(key)
+    if (answer === undefined) {
+      answer = new Unavailable('loading', `no answer yet ${question.subject}`)
+      this.answers.set(key, answer)
+      void this.find(key, question)
+    }
+    if (answer instanceof Error) throw answer
+    return answer
+  }
+
+  private async find(key: string, question: Question): Promise<void> {
+    while (!this.signal.aborted) {
+      const {answer, mayChange} = await this.ask(question, this.signal).catch((error: unknown) => {
+        if (error instanceof VerdictError) return {answer: error, mayChange: false}
+        const message = `cannot tell ${question.subject}: ${messageOf(error)}`
+        return {answer: new Unavailable('unreachable', message), mayChange: true}
+      })
+      this.answers.set(key, answer)
+      this.onAnswer()
+      if (!mayChange) return
+      await sleep(this.clock, RETRY_MS, this.signal)
+    }
+  }
+}
