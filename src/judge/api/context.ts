@@ -1,4 +1,5 @@
 import type {Policy, Selection} from '../../model/goal.js'
+import type {KubeObject} from '../../model/kubernetes.js'
 import type {Memory} from './memory.js'
 import type {Registry} from './registry.js'
 import type {Remarks} from './remarks.js'
@@ -21,8 +22,8 @@ export function searchScopes({namespaces}: Selection, alsoIn: readonly string[] 
 }
 
 /** Reads what only explains or cross-checks. Undefined when it cannot be had, with a warning if that is for good. */
-export function optional<T>({remarks}: Context, purpose: string, read: () => T): T | undefined {
-  const result = attempt(read)
+export function optional<T>({remarks}: Context, purpose: string, read: () => T, judged?: KubeObject): T | undefined {
+  const result = attempt(read, judged)
   if (!(result instanceof Unavailable)) return result
   if (result.why === 'forbidden' || result.why === 'malformed') remarks.warn(`${result.message}, so ${purpose}`)
   return undefined

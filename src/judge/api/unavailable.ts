@@ -24,23 +24,17 @@ export class Malformed extends Unavailable {
   }
 }
 
-/** Lays whatever goes wrong unexpectedly to this object, so that it costs no verdict that does not rest on it. */
-export function understanding<T>(object: KubeObject, judge: () => T): T {
-  try {
-    return judge()
-  } catch (error) {
-    if (error instanceof Unavailable || error instanceof VerdictError) throw error
-    throw new Malformed(object, object.malformed ?? messageOf(error))
-  }
-}
-
-/** Hands back the Unavailable instead of throwing it. The type makes the caller deal with it. */
-export function attempt<T>(read: () => T): T | Unavailable {
+/**
+ * Hands back the Unavailable instead of throwing it. The type makes the caller deal with it.
+ * An unexpected error is laid to the object that is being `judged`, and so costs no verdict that does not rest on that.
+ */
+export function attempt<T>(read: () => T, judged?: KubeObject): T | Unavailable {
   try {
     return read()
   } catch (error) {
     if (error instanceof Unavailable) return error
-    throw error
+    if (!judged || error instanceof VerdictError) throw error
+    return new Malformed(judged, judged.malformed ?? messageOf(error))
   }
 }
 

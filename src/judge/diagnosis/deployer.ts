@@ -5,21 +5,18 @@ import {HOOK_FAILED, hookFindings} from './hooks.js'
 
 const CAUSES = valueKey<Finding[]>()
 
-export interface Explained {
-  judgement: DeployerJudgement
-  /** What no present workload shows: a failed hook, or pods that a rollback has since removed. */
-  causes: Finding[]
-}
-
-/** Adds why a deployer is waiting or has failed. `shown` is what its workloads say now. */
+/**
+ * Adds why a deployer is waiting or has failed. `shown` is what its workloads say now. `causes` are what none of them
+ * shows: a failed hook, or pods that a rollback has since removed.
+ */
 export function explainDeployer(
   object: KubeObject,
   judgement: DeployerJudgement,
   shown: readonly Finding[],
   context: Context
-): Explained {
+): {explained: DeployerJudgement; causes: Finding[]} {
   const {state, message, attemptFailed = false, release} = judgement
-  if (state === 'rolled_out') return {judgement, causes: []}
+  if (state === 'rolled_out') return {explained: judgement, causes: []}
   const hasFailed = state === 'failed' || attemptFailed
   const hooks = hasFailed || release.live === 'applying' ? hookFindings(judgement, context) : []
   const present = worstFirst([...shown, ...hooks])
@@ -29,13 +26,13 @@ export function explainDeployer(
   const isOver = hasFailed || [...kept, ...hooks].some(isFailedHook)
   const all = isOver ? joinCauses(kept, present) : present
   const [worst] = all
-  if (!worst) return {judgement, causes: []}
+  if (!worst) return {explained: judgement, causes: []}
   context.memory.set(CAUSES, specIdOf(object), all)
 
   const isShown = new Set(shown.map(({sameAs}) => sameAs))
   const advice = present.includes(worst) ? worst.nextStep : (worst.nextStepOnceGone ?? worst.nextStep)
   return {
-    judgement: {...judgement, message: `${message}; ${summarise(worst)}`, nextStep: advice || judgement.nextStep},
+    explained: {...judgement, message: `${message}; ${summarise(worst)}`, nextStep: advice || judgement.nextStep},
     causes: all.filter(({sameAs}) => !isShown.has(sameAs))
   }
 }

@@ -1,10 +1,11 @@
 import type {KubeObject} from '../../model/kubernetes.js'
-import {helmHookOf, isTransient, nameOf, namespaceOf, optional, timeOf, understanding} from '../api/index.js'
+import {helmHookOf, isTransient, nameOf, namespaceOf, optional, timeOf} from '../api/index.js'
 import type {Context, DeployerJudgement, Index, Subject, WorkloadKind} from '../api/index.js'
 import type {Finding} from './finding.js'
 import {diagnose} from './workload.js'
 
 export const HOOK_FAILED = 'HookFailed'
+const UNEXPLAINED = 'failed hooks cannot be explained'
 
 const hooksByNamespace: Index = {keysOf: object => (helmHookOf(object) === undefined ? [] : [namespaceOf(object)])}
 
@@ -25,11 +26,11 @@ export function hookFindings({release, managed: {selector}, message}: DeployerJu
   }
   const {namespace} = helm
   return context.kinds.workloads.filter(isTransient).flatMap(kind => {
-    const explainAll = (): Finding[] =>
-      context.view
-        .list({resource: kind.resource, namespace, byIndex: {index: hooksByNamespace, key: namespace}}, isOurs)
-        .flatMap(object => understanding(object, () => explainHook({kind, object}, context)))
-    return optional(context, 'failed hooks cannot be explained', explainAll) ?? []
+    const query = {resource: kind.resource, namespace, byIndex: {index: hooksByNamespace, key: namespace}}
+    const hooks = optional(context, UNEXPLAINED, () => context.view.list(query, isOurs)) ?? []
+    return hooks.flatMap(
+      object => optional(context, UNEXPLAINED, () => explainHook({kind, object}, context), object) ?? []
+    )
   })
 }
 

@@ -1,13 +1,5 @@
 import type {Resource} from '../../model/kubernetes.js'
-import {
-  listNewPods,
-  optional,
-  pods,
-  PODS_UNDATED,
-  PODS_UNEXPLAINED,
-  understanding,
-  warningEvents
-} from '../api/index.js'
+import {listNewPods, optional, pods, PODS_UNDATED, PODS_UNEXPLAINED, warningEvents} from '../api/index.js'
 import type {Context, Pod, Subject, WorkloadKind} from '../api/index.js'
 import {creationFindings} from './creation.js'
 import type {Finding} from './finding.js'
@@ -32,7 +24,7 @@ export function diagnose(
   if (!newPods || !listed) return []
 
   const findingsOf = (pod: Pod): Finding[] => {
-    const findings = optional(context, PODS_UNEXPLAINED, () => understanding(pod, () => podFindings(pod, context)))
+    const findings = optional(context, PODS_UNEXPLAINED, () => podFindings(pod, context), pod)
     return (findings ?? []).map(finding => ({...finding, podCreatedAt: pod.metadata.creationTimestamp}))
   }
   return [

@@ -1,14 +1,17 @@
-import {deploying, follows, Malformed, nameOf, understanding} from '../api/index.js'
-import type {Context, DeployerJudgement, DeployerKind, Subject, Wanted} from '../api/index.js'
+import type {KubeObject} from '../../model/kubernetes.js'
+import {attempt, deploying, follows, Malformed, nameOf, refOf} from '../api/index.js'
+import type {Context, DeployerJudgement, DeployerKind, Subject, Unavailable, Wanted} from '../api/index.js'
+import type {Finding} from '../diagnosis/finding.js'
+import {leaf, type Node} from './node.js'
 
-/** A kind's word on one deployer, with the rules that hold for every kind. Throws Unavailable. */
+/** A kind's word on one deployer, with the rules that hold for every kind. */
 export function judgeDeployer(
   {kind, object}: Subject<DeployerKind>,
   wanted: Wanted,
   context: Context
-): DeployerJudgement {
-  if (object.malformed !== undefined) throw new Malformed(object)
-  return understanding(object, () => {
+): DeployerJudgement | Unavailable {
+  if (object.malformed !== undefined) return new Malformed(object)
+  return attempt((): DeployerJudgement => {
     const judgement = kind.judge(object, wanted, context)
     const {state, release, runningVersion} = judgement
     if (follows(judgement) && object.metadata.deletionTimestamp !== undefined) {
@@ -23,5 +26,12 @@ export function judgeDeployer(
     }
     // Workloads that may be another version's are passed over, but never under a deployer that says it is done.
     return release.live === 'desired' ? judgement : {...judgement, release: {...release, live: 'mixed'}}
-  })
+  }, object)
+}
+
+export function deployerNode(object: KubeObject, deployer: DeployerJudgement, causes: Finding[]): Node {
+  const {state: own, message, nextStep, runningVersion} = deployer
+  const state = own === 'suspended' ? 'paused' : own === 'not_following' ? 'progressing' : own
+  const note = state === 'rolled_out' && runningVersion ? `runs ${runningVersion}` : ''
+  return {...leaf(refOf(object), {state, message, nextStep, note}, causes), deployer}
 }

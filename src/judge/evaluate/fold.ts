@@ -1,14 +1,15 @@
 // Rules 2 and 3: a deployer's yes needs its workloads' agreement, and its no stands.
 
 import type {ChartTarget, Policy, Target} from '../../model/goal.js'
+import type {ObjectRef} from '../../model/kubernetes.js'
 import type {DeploymentNode} from '../../model/tree.js'
 import {count, describe, shortCommit} from '../../model/words.js'
 import {bareVersion, sameVersion} from '../../versions/version.js'
-import {deploying, mostSerious, refKey, type Context, type Status, type Unavailable} from '../api/index.js'
-import {groupFindings, worstFirst} from '../diagnosis/finding.js'
+import {DEPLOYED, deploying, mostSerious, refKey, type Context, type Status, type Unavailable} from '../api/index.js'
+import {worstFirst} from '../diagnosis/finding.js'
 import {attribute} from './attribution.js'
 import {allNodes, isRolledOut, reportOf, type Node} from './node.js'
-import type {Tree} from './targets.js'
+import type {Root} from './targets.js'
 
 /** One entry of `deployments`, with what the verdict needs to know besides. */
 export interface Folded {
@@ -21,26 +22,26 @@ export interface Folded {
 }
 
 /** One state for a deployer and all that is below it. */
-export function fold(tree: Tree, timeIsUp: boolean, {policy, remarks}: Context): Folded {
-  const {target, ref, judgement: own} = tree
-  const nodes = allNodes(tree.children)
+export function fold(root: Root, timeIsUp: boolean, {policy, remarks}: Context): Folded {
+  const {target, ref, deployer} = root
+  const own = deployer ?? (target.type === 'object' ? DEPLOYED : deploying(''))
+  const nodes = allNodes(root.children)
   const pending = nodes.filter(node => !isRolledOut(node))
-  const blocked = [tree, ...nodes].flatMap(node => node.blocked ?? [])
-  const combined = combine(tree, pending, mostSerious(blocked), {...policy, failFast: policy.failFast || timeIsUp})
-  const {state, message, nextStep = ''} = combined.state === 'failed' ? attributed(combined, tree) : combined
+  const blocked = [root, ...nodes].flatMap(node => node.blocked ?? [])
+  const combined = combine(ref, own, pending, blocked, {...policy, failFast: policy.failFast || timeIsUp})
+  const {state, message, nextStep = ''} = combined.state === 'failed' ? attributed(combined, root) : combined
 
-  const {source, follows, runningVersion} = own
+  const {chart = '', source = '', follows = '', runningVersion = ''} = deployer ?? {}
   if (target.type === 'chart' && state === 'rolled_out' && runsOther(runningVersion, target)) {
     remarks.object(`${describe(ref)} runs ${runningVersion}, which is newer than ${bareVersion(target.version)}`)
   }
-  const {kind, namespace, name} = ref
-  const chart = target.type === 'chart' ? target.name : (own.chart ?? '')
+  const about = {...ref, chart: target.type === 'chart' ? target.name : chart, source, follows, runningVersion}
   const stage = state === 'rolled_out' ? 'done' : own.state === 'rolled_out' ? 'starting' : (own.stage ?? 'deploying')
-  const below = {problems: groupFindings(tree.causes), children: tree.children.map(reportOf)}
+  const {problems, children} = reportOf(root)
   const onlyPauses = pending.length > 0 && pending.every(({status}) => status.state === 'paused')
   return {
     target,
-    report: {kind, namespace, name, chart, source, follows, runningVersion, state, message, nextStep, stage, ...below},
+    report: {...about, state, message, nextStep, stage, problems, children},
     awaitsPerson: state === 'progressing' && own.state === 'rolled_out' && blocked.length === 0 && onlyPauses,
     blocked,
     restarts: nodes.flatMap(({restarts = []}) => restarts)
@@ -51,10 +52,9 @@ export function runsOther(runningVersion: string, {version}: ChartTarget): boole
   return runningVersion !== '' && !sameVersion(runningVersion, version)
 }
 
-function combine(tree: Tree, pending: readonly Node[], obstacle: Unavailable | undefined, policy: Policy): Status {
-  const own = tree.judgement
+function combine(root: ObjectRef, own: Status, pending: Node[], blocked: Unavailable[], policy: Policy): Status {
   const through = ({ref, status}: Node, state: Status['state']): Status => {
-    const subject = refKey(ref) === refKey(tree.ref) ? '' : `${describe(ref)}: `
+    const subject = refKey(ref) === refKey(root) ? '' : `${describe(ref)}: `
     const others =
       state === 'progressing' && pending.length > 1 ? ` (and ${count(pending.length - 1, 'more workload')})` : ''
     return {state, message: subject + status.message + others, nextStep: status.nextStep}
@@ -63,11 +63,14 @@ function combine(tree: Tree, pending: readonly Node[], obstacle: Unavailable | u
   if (own.attemptFailed && policy.failFast) return {...own, state: 'failed'}
 
   const failure = pending.find(
-    ({status: {state}, attemptFailed}) =>
-      state === 'failed' || (attemptFailed && policy.failFast) || (state === 'paused' && policy.onPause === 'fail')
+    ({status: {state}, deployer}) =>
+      state === 'failed' ||
+      (deployer?.attemptFailed && policy.failFast) ||
+      (state === 'paused' && policy.onPause === 'fail')
   )
   if (failure) return through(failure, 'failed')
 
+  const obstacle = mostSerious(blocked)
   if (obstacle) {
     const nextStep = obstacle.why === 'malformed' ? 'Correct the object or, if it is valid, please report this.' : ''
     return deploying([own.message, obstacle.message].filter(Boolean).join('; '), nextStep)
@@ -78,14 +81,16 @@ function combine(tree: Tree, pending: readonly Node[], obstacle: Unavailable | u
 }
 
 /** A failure that is not this release's leaves the deployment progressing, and says why. */
-function attributed(failure: Status, {target, origin}: Tree): Status {
-  const attribution = attribute({of: 'deployment'}, origin)
-  if (attribution === 'this release' || target.type === 'object') return failure
+function attributed(failure: Status, {target, deployer, awaitedParent}: Root): Status {
+  if (!deployer || target.type === 'object') return failure
+  const {release, later} = deployer
+  const attribution = attribute({of: 'deployment'}, {...release, later, awaitedParent})
+  if (attribution === 'this release') return failure
   const wanted = target.type === 'chart' ? bareVersion(target.version) : shortCommit(target.commit)
   const why =
     attribution === 'a later release'
-      ? `under ${origin.later ?? ''}, which is not held against ${wanted}`
-      : `${origin.awaitedParent ?? ''} has yet to apply the commit, which may mend that`
+      ? `under ${later ?? ''}, which is not held against ${wanted}`
+      : `${awaitedParent ?? ''} has yet to apply the commit, which may mend that`
   return deploying(`${failure.message} (${why})`, failure.nextStep)
 }
 

@@ -1,7 +1,7 @@
 import {chartsAmong, revisionAmong, type ChartTarget, type RevisionTarget, type Target} from '../../model/goal.js'
 import {keyOf, type KubeObject} from '../../model/kubernetes.js'
 import {compareText} from '../../model/text.js'
-import {attempt, lastSegment, Malformed, mapTogether, searchScopes, Unavailable, understanding} from '../api/index.js'
+import {attempt, lastSegment, Malformed, mapTogether, searchScopes, Unavailable} from '../api/index.js'
 import type {Context, DeployerKind, Subject} from '../api/index.js'
 
 type Deployable = ChartTarget | RevisionTarget
@@ -40,17 +40,15 @@ function search(kind: DeployerKind, namespace: string | undefined, all: readonly
   if (targets.length === 0) return []
 
   const targetsOf = (object: KubeObject): Deployable[] => {
-    const found = attempt(() =>
-      understanding(object, () => {
-        const deployed = [
-          ...(deploysCharts?.(object) ?? []),
-          ...(revision && deploysRevision?.(object) ? [revision] : [])
-        ]
-        // What is left of a malformed one may not show what it deploys.
-        if (deployed.length === 0 && object.malformed !== undefined) throw new Malformed(object)
-        return deployed
-      })
-    )
+    const found = attempt(() => {
+      const deployed = [
+        ...(deploysCharts?.(object) ?? []),
+        ...(revision && deploysRevision?.(object) ? [revision] : [])
+      ]
+      // What is left of a malformed one may not show what it deploys.
+      if (deployed.length === 0 && object.malformed !== undefined) throw new Malformed(object)
+      return deployed
+    }, object)
     if (!(found instanceof Unavailable)) return found
     if (found instanceof Malformed) return mentioned(targets, object, found, context)
     if (found.why !== 'forbidden') throw found
@@ -69,9 +67,9 @@ function search(kind: DeployerKind, namespace: string | undefined, all: readonly
 function mentioned(targets: Deployable[], object: KubeObject, fault: Malformed, {remarks}: Context): Deployable[] {
   const text = JSON.stringify([object, fault.object]).toLowerCase()
   const words = new Set(text.split(/[^\w.-]+/).map(word => word.replace(/\.git$/, '')))
-  const nameOf = (target: Deployable): string =>
+  const wordOf = (target: Deployable): string =>
     target.type === 'chart' ? target.name : lastSegment(target.repository)
-  const named = targets.filter(target => words.has(nameOf(target).toLowerCase()))
+  const named = targets.filter(target => words.has(wordOf(target).toLowerCase()))
   if (named.length === 0) remarks.warn(`${fault.message}; it names nothing that is awaited, and is left out`)
   return named
 }

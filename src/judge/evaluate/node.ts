@@ -1,17 +1,17 @@
 import type {ObjectRef} from '../../model/kubernetes.js'
 import type {WorkloadNode} from '../../model/tree.js'
-import type {Unavailable, WorkloadStatus} from '../api/index.js'
+import {progressing, type DeployerJudgement, type Unavailable, type WorkloadStatus} from '../api/index.js'
 import {groupFindings, type Finding} from '../diagnosis/finding.js'
 
-/** A workload or a nested deployer, once evaluated. */
+/** An object, once evaluated, with all that is below it. */
 export interface Node {
   ref: ObjectRef
   status: WorkloadStatus
-  /** What is wrong with its pods, worst first. */
+  /** Worst first: what is wrong with a workload's pods, or a deployer's causes that no present workload shows. */
   findings: Finding[]
   children: Node[]
-  /** On a nested deployer whose last attempt failed. */
-  attemptFailed?: boolean
+  /** A deployer's own word, which `status` retells for when it is another's workload. */
+  deployer?: DeployerJudgement
   /** The read that it lacks. While there is one, nothing above it is green. */
   blocked?: Unavailable
   /** For `stable-for`: a text for each container, which changes whenever that restarts. */
@@ -20,6 +20,10 @@ export interface Node {
 
 export function leaf(ref: ObjectRef, status: WorkloadStatus, findings: Finding[] = []): Node {
   return {ref, status, findings, children: []}
+}
+
+export function unread(ref: ObjectRef, blocked: Unavailable): Node {
+  return {...leaf(ref, progressing(blocked.why === 'malformed' ? blocked.message : 'has not been read yet')), blocked}
 }
 
 export function isRolledOut({status}: Node): boolean {
@@ -31,8 +35,7 @@ export function allNodes(nodes: readonly Node[]): Node[] {
   return nodes.flatMap(node => [node, ...allNodes(node.children)])
 }
 
-export function reportOf({ref: {kind, namespace, name}, status, findings, children}: Node): WorkloadNode {
-  const {state, message, note = '', nextStep = '', replicas, progressive, canary, experiment} = status
-  const detail = {problems: groupFindings(findings), replicas, progressive, canary, experiment}
-  return {kind, namespace, name, message, state, note, nextStep, ...detail, children: children.map(reportOf)}
+export function reportOf({ref, status, findings, children}: Node): WorkloadNode {
+  const {note = '', nextStep = ''} = status
+  return {...ref, ...status, note, nextStep, problems: groupFindings(findings), children: children.map(reportOf)}
 }

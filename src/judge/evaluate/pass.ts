@@ -22,7 +22,7 @@ export function judge(goal: Goal, tools: Pick<Context, 'view' | 'memory' | 'kind
   const context = {...tools, selection, policy, remarks}
 
   const {matches, unsearched} = matchTargets(targets, context)
-  const deployments = evaluateTargets(targets, matches, context).map(tree => fold(tree, timeIsUp, context))
+  const deployments = evaluateTargets(targets, matches, context).map(root => fold(root, timeIsUp, context))
   const blocked = [...unsearched, ...deployments.flatMap(deployment => deployment.blocked)]
   const conclusion = conclude({targets, deployments, blocked, timeIsUp}, context)
   return {

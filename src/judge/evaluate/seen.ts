@@ -1,7 +1,7 @@
 // Rule 1: what was seen counts, although the cluster no longer shows it.
 
 import type {KubeObject, ObjectRef} from '../../model/kubernetes.js'
-import {flagKey, refKey, specIdOf, valueKey, type Context, type Release} from '../api/index.js'
+import {flagKey, idOf, refKey, specIdOf, valueKey, type Context, type Release} from '../api/index.js'
 import {allNodes, isRolledOut, type Node} from './node.js'
 
 const FAILED_JOB = valueKey<Node>()
@@ -9,13 +9,18 @@ const OUTCOME = valueKey<Node[]>()
 const MOVED = flagKey()
 
 /** A Job's time to live can remove it before its failure is confirmed. It counts until Helm releases again. */
-export function keepFailure(owner: ObjectRef, {helm, since}: Release, nodes: readonly Node[], {memory}: Context): void {
+export function keepFailure(
+  owner: KubeObject,
+  {helm, since}: Release,
+  nodes: readonly Node[],
+  {memory}: Context
+): void {
   const failure = nodes.find(({status}) => status.state === 'failed')
-  if (failure && helm && since !== undefined) memory.set(FAILED_JOB, `${refKey(owner)} ${since}`, failure)
+  if (failure && helm && since !== undefined) memory.set(FAILED_JOB, idOf(owner, since), failure)
 }
 
-export function withLostFailure(owner: ObjectRef, {since = 0}: Release, nodes: Node[], {memory}: Context): Node[] {
-  const failure = memory.get(FAILED_JOB, `${refKey(owner)} ${since}`)
+export function withLostFailure(owner: KubeObject, {since = 0}: Release, nodes: Node[], {memory}: Context): Node[] {
+  const failure = memory.get(FAILED_JOB, idOf(owner, since))
   const isLost = failure && !allNodes(nodes).some(({ref}) => refKey(ref) === refKey(failure.ref))
   return isLost ? [...nodes, failure] : nodes
 }
