@@ -1,6 +1,6 @@
 import {gzipSync} from 'node:zlib'
 import {afterEach, expect, test} from '@jest/globals'
-import {NetworkFault, onward, send, type Query} from '../../src/net/client.js'
+import {NetworkFault, onward, send, type WebRequest} from '../../src/net/client.js'
 import {selfSigned} from '../lab/certificates.js'
 import {startForwardProxy} from '../lab/forward-proxy.js'
 import {serve, type Handler} from '../lab/registry-server.js'
@@ -20,7 +20,7 @@ async function kept<T extends {stop(): Promise<void>}>(starting: Promise<T>): Pr
 
 const serving = (handler: Handler) => kept(serve(handler))
 
-async function ask(address: string, query: Partial<Query> = {}, signal = new AbortController().signal) {
+async function ask(address: string, query: Partial<WebRequest> = {}, signal = new AbortController().signal) {
   const reply = await send({url: new URL(address), authorizations: new Map(), mostBytes: 2 ** 20, ...query}, signal)
   return {status: reply.status, text: Buffer.concat(reply.chunks).toString()}
 }

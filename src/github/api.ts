@@ -1,7 +1,7 @@
 import {within, type Clock} from '../model/clock.js'
 import {messageOf} from '../model/errors.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
-import {NetworkFault, send, type Query, type Reply} from '../net/client.js'
+import {NetworkFault, send, type WebRequest, type Reply} from '../net/client.js'
 import {ConditionalReads} from './conditional.js'
 import {explanationIn, GitHubError, kindOf, type Answer, type FailureKind} from './errors.js'
 import {createOctokit, type Octokit, type Rest} from './octokit.js'
@@ -81,7 +81,7 @@ export class GitHub {
     throw this.failure(kind, status, `GitHub answered ${status}${explanation && `: ${explanation}`}`)
   }
 
-  private transmit(query: Query, parent?: AbortSignal): Promise<Reply> {
+  private transmit(query: WebRequest, parent?: AbortSignal): Promise<Reply> {
     return within(this.clock, REQUEST_TIMEOUT_MS, parent, signal => this.transport(query, signal))
   }
 

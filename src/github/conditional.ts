@@ -1,4 +1,4 @@
-import type {Query, Reply} from '../net/client.js'
+import type {WebRequest, Reply} from '../net/client.js'
 
 // More than any poll reads, and few enough not to hoard a long listing.
 const MOST_REMEMBERED_REPLIES = 64
@@ -7,7 +7,7 @@ const MOST_REMEMBERED_REPLIES = 64
 export class ConditionalReads {
   private readonly remembered = new Map<string, Reply>()
 
-  async send(query: Query, send: (query: Query) => Promise<Reply>): Promise<Reply> {
+  async send(query: WebRequest, send: (query: WebRequest) => Promise<Reply>): Promise<Reply> {
     if (query.method !== 'GET') return send(query)
     const {href} = query.url
     const known = this.remembered.get(href)

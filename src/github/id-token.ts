@@ -7,11 +7,7 @@ const LARGEST_REPLY_BYTES = 2 ** 20
 const GIVE_UP_MS = 60_000
 
 /** Asks the runner for the job's OIDC token. The toolkit's own function writes the token to stdout, to have it masked. */
-export async function mintIdToken(
-  audience: string,
-  env: Readonly<Record<string, string | undefined>>,
-  secrets: Secrets
-): Promise<string> {
+export async function mintIdToken(audience: string, env: NodeJS.ProcessEnv, secrets: Secrets): Promise<string> {
   const {ACTIONS_ID_TOKEN_REQUEST_URL: address = '', ACTIONS_ID_TOKEN_REQUEST_TOKEN: requestToken = ''} = env
   secrets.add(requestToken)
   const url = new URL(`${address}${address.includes('?') ? '&' : '?'}audience=${encodeURIComponent(audience)}`)

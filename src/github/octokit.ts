@@ -1,5 +1,5 @@
 import {GitHub as Toolkit} from '@actions/github/lib/utils'
-import type {Query, Reply} from '../net/client.js'
+import type {WebRequest, Reply} from '../net/client.js'
 
 // The next version drops `merge_commit_sha` from pull requests, and older enterprise servers refuse it.
 const API_VERSION = '2022-11-28'
@@ -25,7 +25,7 @@ interface FetchOptions {
 export function createOctokit(
   apiUrl: string,
   token: string,
-  send: (query: Query, signal?: AbortSignal) => Promise<Reply>
+  send: (query: WebRequest, signal?: AbortSignal) => Promise<Reply>
 ): Octokit {
   async function fetch(address: string, {method, headers: all, body, signal}: FetchOptions): Promise<object> {
     const url = new URL(address)

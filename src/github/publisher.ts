@@ -5,7 +5,7 @@ import type {Request} from '../model/request.js'
 import type {FinalSnapshot, Snapshot} from '../model/snapshot.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 import type {GitHub} from './api.js'
-import {Plan} from './publishing/plan.js'
+import {ReportPlan} from './publishing/plan.js'
 import type {PendingState} from './publishing/post-step.js'
 import type {Renderers, Scene} from './publishing/scene.js'
 import {Scheduler} from './publishing/scheduler.js'
@@ -53,7 +53,7 @@ export function createPublisher(options: PublisherOptions): Publisher {
 
 class LivePublisher implements Publisher {
   private readonly scene: Scene
-  private readonly plan: Plan
+  private readonly plan: ReportPlan
   private readonly scheduler: Scheduler
   private readonly startedAt: number
   private saved = ''
@@ -66,7 +66,7 @@ class LivePublisher implements Publisher {
     const save = (): void => this.save()
     this.startedAt = clock.now()
     this.scene = {github, run, request, render, waitId: randomUUID(), snapshots: [], endedAt: undefined, save}
-    this.plan = new Plan(this.scene, warnings)
+    this.plan = new ReportPlan(this.scene, warnings)
     this.scheduler = new Scheduler({
       clock,
       rateLimit: github.rateLimit,

@@ -11,7 +11,7 @@ const MOST_TAGS_FOLLOWED_SINGLY = 5
 // Each chart costs two requests, and the charts of one release share a commit.
 const MOST_CHARTS_TRIED = 10
 
-type GitRef = Data<Rest['git']['getRef']>
+type TagRef = Data<Rest['git']['getRef']>
 
 // A tag object never changes, so what it leads to is asked once. Empty when that is no commit.
 const followedTags = new WeakMap<GitHub, Map<string, string>>()
@@ -70,7 +70,7 @@ export async function tagsAt(github: GitHub, sha: string, signal?: AbortSignal):
 }
 
 /** The list of refs is complete but stops at tag objects. The list of tags names commits but is paged. */
-async function followInBulk(github: GitHub, refs: readonly GitRef[], signal?: AbortSignal): Promise<void> {
+async function followInBulk(github: GitHub, refs: readonly TagRef[], signal?: AbortSignal): Promise<void> {
   const followed = followedBy(github)
   const unknown = new Map(
     refs.filter(({object}) => object.type === 'tag' && !followed.has(object.sha)).map(ref => [ref.ref, ref.object.sha])
@@ -90,7 +90,7 @@ async function followInBulk(github: GitHub, refs: readonly GitRef[], signal?: Ab
   }
 }
 
-async function commitOf(github: GitHub, object: GitRef['object'], signal?: AbortSignal, depth = 0): Promise<string> {
+async function commitOf(github: GitHub, object: TagRef['object'], signal?: AbortSignal, depth = 0): Promise<string> {
   if (object.type === 'commit') return object.sha
   if (object.type !== 'tag' || depth === DEEPEST_TAG_CHAIN) return ''
   const followed = followedBy(github)

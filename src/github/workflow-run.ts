@@ -3,10 +3,8 @@ import {textOf} from '../model/decode.js'
 import {asRecord} from '../model/json.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 
-type Environment = Readonly<Record<string, string | undefined>>
-
 /** What the runner says about this run. An event file that is missing or malformed counts as an empty event. */
-export function readWorkflowRun(env: Environment): WorkflowRun {
+export function readWorkflowRun(env: NodeJS.ProcessEnv): WorkflowRun {
   const event = readEvent(env.GITHUB_EVENT_PATH)
   const eventName = env.GITHUB_EVENT_NAME ?? ''
   const serverUrl = baseUrl(env.GITHUB_SERVER_URL, 'https://github.com')

@@ -11,7 +11,7 @@ import {decompressed} from './gzip.js'
 import {NOT_A_PROXY, parseProxyUrl, proxyVariableFor} from './proxy-rules.js'
 import {addressOf, type Route} from './route.js'
 
-export interface Query {
+export interface WebRequest {
   /** GET when left out. */
   method?: string
   url: URL
@@ -56,7 +56,7 @@ const agent = new RoutingAgent()
  * Resolves with a reply of any status. Throws a VerdictError when asking again cannot help, else a NetworkFault. It
  * neither retries nor times out: the caller aborts.
  */
-export async function send(query: Query, signal: AbortSignal): Promise<Reply> {
+export async function send(query: WebRequest, signal: AbortSignal): Promise<Reply> {
   const followed = (query.method ?? 'GET') === 'GET' ? REDIRECTS : REDIRECTS_OF_ANY_METHOD
   let {url} = query
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
@@ -87,7 +87,7 @@ export function fieldsOf({chunks}: Reply): Record<string, unknown> {
   }
 }
 
-async function sendOnce(query: Query, signal: AbortSignal): Promise<Reply> {
+async function sendOnce(query: WebRequest, signal: AbortSignal): Promise<Reply> {
   const {url} = query
   const route = routeTo(url)
   let response: IncomingMessage | undefined
@@ -113,7 +113,7 @@ function routeTo(server: URL): Route {
 }
 
 function open(
-  {method, url, headers, body, authorizations}: Query,
+  {method, url, headers, body, authorizations}: WebRequest,
   route: Route,
   signal: AbortSignal
 ): Promise<IncomingMessage> {
@@ -136,7 +136,11 @@ function open(
   return new Promise((resolve, reject) => startRequest(options, resolve).on('error', reject).end(body))
 }
 
-async function readBody(response: IncomingMessage, {url, mostBytes}: Query, signal: AbortSignal): Promise<Buffer[]> {
+async function readBody(
+  response: IncomingMessage,
+  {url, mostBytes}: WebRequest,
+  signal: AbortSignal
+): Promise<Buffer[]> {
   const chunks: Buffer[] = []
   let size = 0
   for await (const chunk of decompressed(response, response.headers['content-encoding'])) {

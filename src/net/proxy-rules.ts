@@ -1,8 +1,6 @@
 import {BlockList, isIP} from 'node:net'
 import {hostOf, isProxyScheme, portOf} from './route.js'
 
-export type Environment = Record<string, string | undefined>
-
 export const PROXY_VARIABLES = {'https:': ['HTTPS_PROXY', 'https_proxy'], 'http:': ['HTTP_PROXY', 'http_proxy']}
 
 export const NOT_A_PROXY =
@@ -12,7 +10,7 @@ export const NOT_A_PROXY =
  * The name of the variable that holds the proxy for a server, if one applies. The rules are Go's, and so kubectl's:
  * https://pkg.go.dev/golang.org/x/net/http/httpproxy#Config
  */
-export function proxyVariableFor(server: URL, env: Environment): string | undefined {
+export function proxyVariableFor(server: URL, env: NodeJS.ProcessEnv): string | undefined {
   const variable = PROXY_VARIABLES[server.protocol === 'https:' ? 'https:' : 'http:'].find(name => env[name])
   if (!variable) return undefined
   const exceptions = (env.NO_PROXY || env.no_proxy || '').toLowerCase().split(',')

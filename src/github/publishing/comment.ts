@@ -15,7 +15,7 @@ const LONGEST_PAUSE_MS = 300_000
 // A comment posted before the clusters have answered would stay blank for the whole first pause.
 const FIRST_LOOK_MS = 2_000
 
-interface Place {
+interface CommentPlace {
   pullRequest: number
   identity: string
 }
@@ -36,7 +36,7 @@ export class CommentReport implements Report {
 
   constructor(
     private readonly scene: Scene,
-    private readonly place: Place
+    private readonly place: CommentPlace
   ) {
     this.ledger = new Ledger(() => scene.save())
   }
@@ -114,7 +114,7 @@ export async function settleComment(
   for (const {id} of ours.filter(comment => comment !== kept)) await remove(github, id, signal)
 }
 
-function compose({identity}: Place, stamp: string, text: string): string {
+function compose({identity}: CommentPlace, stamp: string, text: string): string {
   return `${markerOf(identity)}\n${stamp}\n${text}`
 }
 

@@ -14,13 +14,13 @@ import {Ledger, NEVER, NOW, type Report, type UnsettledDeployment} from './task.
 // Every success retires those before it, so only the latest few can still be active.
 const RECENT_DEPLOYMENTS = 10
 
-interface Place {
+interface DeploymentPlace {
   sha: string
   environment: string
   identity: string
 }
 
-type Deployment = Data<Rest['repos']['getDeployment']>
+type GitHubDeployment = Data<Rest['repos']['getDeployment']>
 
 /** One GitHub Deployment for the whole step: an environment is released only when all its installations are. */
 export class DeploymentReport implements Report {
@@ -31,7 +31,7 @@ export class DeploymentReport implements Report {
 
   constructor(
     private readonly scene: Scene,
-    private readonly place: Place
+    private readonly place: DeploymentPlace
   ) {
     this.ledger = new Ledger(() => scene.save())
   }
@@ -94,12 +94,21 @@ export async function settleDeployment(
 }
 
 /** Newest first. */
-async function listRecent(github: GitHub, {environment, identity}: Place, signal: AbortSignal): Promise<Deployment[]> {
+async function listRecent(
+  github: GitHub,
+  {environment, identity}: DeploymentPlace,
+  signal: AbortSignal
+): Promise<GitHubDeployment[]> {
   const filter = {environment, task: deploymentTaskOf(identity), per_page: RECENT_DEPLOYMENTS}
   return (await github.rest.repos.listDeployments({...github.repo(signal), ...filter})).data
 }
 
-async function findOwn(github: GitHub, place: Place, waitId: string, signal: AbortSignal): Promise<number | undefined> {
+async function findOwn(
+  github: GitHub,
+  place: DeploymentPlace,
+  waitId: string,
+  signal: AbortSignal
+): Promise<number | undefined> {
   return (await listRecent(github, place, signal)).find(({payload}) => asRecord(payload).waitId === waitId)?.id
 }
 
@@ -109,7 +118,12 @@ async function stateOf(github: GitHub, id: number, signal: AbortSignal): Promise
 }
 
 /** What `auto_inactive` would do, but sparing other components and matrix jobs that share the environment. */
-async function retireEarlier(github: GitHub, place: Place, latest: number, signal: AbortSignal): Promise<void> {
+async function retireEarlier(
+  github: GitHub,
+  place: DeploymentPlace,
+  latest: number,
+  signal: AbortSignal
+): Promise<void> {
   const earlier = (await listRecent(github, place, signal)).filter(({id}) => id < latest)
   await Promise.allSettled(
     earlier.map(async ({id}) => {

@@ -8,7 +8,7 @@ import type {Report, Task} from './task.js'
 import type {Warnings} from './warnings.js'
 
 /** Which reports the inputs and the targets call for. A report is never dropped, since it may need settling. */
-export class Plan {
+export class ReportPlan {
   private readonly commit: CommitLookup
   private readonly pullRequest: PullRequestLookup
   private readonly statuses = new Map<string, StatusReport>()

@@ -24,7 +24,7 @@ export interface SchedulerOptions {
   onFailure(task: Task, error: unknown): void
 }
 
-interface Failure {
+interface TaskFailure {
   error: unknown
   count: number
   retryAt: number
@@ -33,7 +33,7 @@ interface Failure {
 /** Runs the tasks that are due: one at a time and paced during the wait, all together at its end. */
 export class Scheduler {
   private readonly running = new Map<Task, AbortController>()
-  private readonly failures = new Map<Task, Failure>()
+  private readonly failures = new Map<Task, TaskFailure>()
   private readonly forbidden = new Set<Feature>()
   private nextWriteAt = 0
   private cancelTimer = (): void => undefined

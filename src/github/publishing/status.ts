@@ -6,7 +6,7 @@ import {bareOutcome, outcomeOf, type Outcome} from './outcome.js'
 import type {Scene} from './scene.js'
 import {Ledger, NEVER, NOW, type Report, type UnsettledStatus} from './task.js'
 
-interface Place {
+interface StatusPlace {
   sha: string
   context: string
 }
@@ -23,7 +23,7 @@ export class StatusReport implements Report {
 
   constructor(
     private readonly scene: Scene,
-    private readonly place: Place,
+    private readonly place: StatusPlace,
     readonly installation: string
   ) {
     this.ledger = new Ledger(() => scene.save())
@@ -75,7 +75,7 @@ export async function settleStatus(
 
 async function postStatus(
   github: GitHub,
-  {sha, context}: Place,
+  {sha, context}: StatusPlace,
   outcome: Outcome,
   runUrl: string,
   signal: AbortSignal

@@ -12,7 +12,7 @@ import type {Warnings} from './warnings.js'
 // What was missing longer than this before the end may have appeared since.
 const MISS_TRUSTED_MS = 30_000
 
-interface Finding<T> {
+interface LookupResult<T> {
   value: T
   /** What was looked for did not exist. */
   missed?: boolean
@@ -21,7 +21,7 @@ interface Finding<T> {
 /** Asks GitHub again whenever its question changes. */
 abstract class Lookup<Question, T> implements Task {
   abstract readonly feature: Feature
-  private last: (Finding<T> & {key: string; at: number}) | undefined
+  private last: (LookupResult<T> & {key: string; at: number}) | undefined
 
   constructor(
     protected readonly scene: Scene,
@@ -30,10 +30,10 @@ abstract class Lookup<Question, T> implements Task {
 
   /** Undefined until there is something to ask. */
   protected abstract question(): Question | undefined
-  protected abstract find(question: Question, signal: AbortSignal): Promise<Finding<T>>
+  protected abstract find(question: Question, signal: AbortSignal): Promise<LookupResult<T>>
 
   /** Undefined until the present question has been answered. */
-  get finding(): Finding<T> | undefined {
+  get finding(): LookupResult<T> | undefined {
     const {last} = this
     if (last?.missed && last.at < (this.scene.endedAt ?? 0) - MISS_TRUSTED_MS) return undefined
     return last && last.key === JSON.stringify(this.question()) ? last : undefined
@@ -75,7 +75,7 @@ export class CommitLookup extends Lookup<Released, string> {
     }
   }
 
-  protected async find(released: Released, signal: AbortSignal): Promise<Finding<string>> {
+  protected async find(released: Released, signal: AbortSignal): Promise<LookupResult<string>> {
     const {github, run, request} = this.scene
     const {ref, tag, version} = released
     const charts = chartsAmong(request.goal.targets).map(({name}) => name)
@@ -136,7 +136,7 @@ export class PullRequestLookup extends Lookup<Lead, PullRequestTarget | undefine
     return finding && {sha: finding.value}
   }
 
-  protected async find(lead: Lead, signal: AbortSignal): Promise<Finding<PullRequestTarget | undefined>> {
+  protected async find(lead: Lead, signal: AbortSignal): Promise<LookupResult<PullRequestTarget | undefined>> {
     const {github, run, request} = this.scene
     try {
       if ('sha' in lead) {

@@ -12,7 +12,7 @@ const BUILT_IN_GROUPS = ['', 'apps', 'batch']
 export type Reuse = 'any' | 'served' | 'none'
 
 /** An apiVersion; undefined for an absent CRD; or why neither can be said. */
-type Answer = string | undefined | ClusterError
+type ServedAs = string | undefined | ClusterError
 
 interface Reading {
   /** Readings are numbered as they are sent. */
@@ -69,7 +69,7 @@ export class Discovery {
     await unlessAborted(appeared, signal, cancelled).finally(() => this.listeners.delete(listener))
   }
 
-  private async answer(resource: Resource, reuse: Reuse): Promise<Answer> {
+  private async answer(resource: Resource, reuse: Reuse): Promise<ServedAs> {
     const sentBefore = this.sent
     const known = this.latest ?? (await this.readingAfter(0))
     const answer = await this.interpret(known, resource)
@@ -78,7 +78,7 @@ export class Discovery {
     return this.interpret(await this.readingAfter(sentBefore), resource)
   }
 
-  private async interpret({catalog}: Reading, resource: Resource): Promise<Answer> {
+  private async interpret({catalog}: Reading, resource: Resource): Promise<ServedAs> {
     const name = resourceName(resource)
     const answer = await lookUp(catalog, resource)
     if (typeof answer === 'string') this.onceServed.add(name)
@@ -114,7 +114,7 @@ export class Discovery {
   }
 }
 
-async function lookUp(catalog: Catalog, resource: Resource): Promise<Answer> {
+async function lookUp(catalog: Catalog, resource: Resource): Promise<ServedAs> {
   const versions = await catalog.versionsOf(resource.group)
   const served = versions
     .filter(({resources}) => resources.some(({plural}) => plural === resource.plural))

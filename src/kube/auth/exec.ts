@@ -9,7 +9,6 @@ import {conform} from '../config/conform.js'
 import {KubeconfigError} from '../config/error.js'
 import type {User} from '../config/kubeconfig.js'
 import type {Surroundings} from '../config/surroundings.js'
-import type {Environment} from '../../net/proxy-rules.js'
 import {isSendable, keyPairExpiry, lifetime, type Credential, type CredentialSource} from './credential.js'
 import {maskPrivateKey, maskValue} from './mask.js'
 import {runPlugin, type Plugin} from './run-plugin.js'
@@ -43,7 +42,7 @@ export function execSource(
   }
 }
 
-function pluginOf(exec: typeof EXEC, where: string, cluster: ClusterSettings, env: Environment): Plugin {
+function pluginOf(exec: typeof EXEC, where: string, cluster: ClusterSettings, env: NodeJS.ProcessEnv): Plugin {
   const {command, args, apiVersion} = exec
   const fault = (field: string, problem: string): Error => new KubeconfigError(`${field} of ${where} ${problem}`)
   if (!command) throw fault('command', 'is missing.')

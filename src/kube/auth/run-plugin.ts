@@ -3,7 +3,6 @@ import type {Clock} from '../../model/clock.js'
 import {textOf} from '../../model/decode.js'
 import {formatDuration} from '../../model/words.js'
 import {codeOf} from '../../net/error-code.js'
-import type {Environment} from '../../net/proxy-rules.js'
 
 // Cloud CLIs take a few seconds. This still tells a hung plugin from a cluster that is unreachable for a minute.
 export const PLUGIN_TIMEOUT_MS = 30_000
@@ -14,7 +13,7 @@ const HAS_PROCESS_GROUPS = process.platform !== 'win32'
 export interface Plugin {
   command: string
   args: string[]
-  env: Environment
+  env: NodeJS.ProcessEnv
 }
 
 /** The plugin's standard output. A failure's message goes after the plugin's name, and holds none of its output. */

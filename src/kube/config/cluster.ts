@@ -1,15 +1,15 @@
-import {NOT_A_PROXY, parseProxyUrl, proxyVariableFor, type Environment} from '../../net/proxy-rules.js'
+import {NOT_A_PROXY, parseProxyUrl, proxyVariableFor} from '../../net/proxy-rules.js'
 import type {Route} from '../../net/route.js'
 import {KubeconfigError} from './error.js'
 import {readPem} from './files.js'
-import type {Cluster} from './kubeconfig.js'
+import type {ClusterEntry} from './kubeconfig.js'
 
 /** A cluster that is to be used: its CA is read into `caData`, and the way to it is known. */
-export interface ClusterSettings extends Cluster {
+export interface ClusterSettings extends ClusterEntry {
   route: Route
 }
 
-export function readCluster(cluster: Cluster, env: Environment): ClusterSettings {
+export function readCluster(cluster: ClusterEntry, env: NodeJS.ProcessEnv): ClusterSettings {
   const owner = `cluster "${cluster.name}"`
   const server = serverOf(cluster)
   const ca = readPem('certificate-authority', owner, cluster.caData, cluster.caFile)
@@ -26,7 +26,7 @@ export function isPlainHttp(cluster: ClusterSettings): boolean {
   return cluster.route.server.protocol === 'http:'
 }
 
-export function serverOf({name, server}: Cluster): URL {
+export function serverOf({name, server}: ClusterEntry): URL {
   const text = server.trim()
   const address = text.includes('://') ? text : `https://${text}`
   if (/^https?:\/\/[^/]/i.test(address) && URL.canParse(address)) return new URL(address)
@@ -35,7 +35,7 @@ export function serverOf({name, server}: Cluster): URL {
   )
 }
 
-function proxyOf({name, proxyUrl}: Cluster, server: URL, env: Environment): URL | undefined {
+function proxyOf({name, proxyUrl}: ClusterEntry, server: URL, env: NodeJS.ProcessEnv): URL | undefined {
   const variable = proxyUrl ? undefined : proxyVariableFor(server, env)
   const address = variable ? env[variable] : proxyUrl
   if (!address) return undefined

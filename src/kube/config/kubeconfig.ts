@@ -1,5 +1,5 @@
 // The client's model of a kubeconfig, with what it drops. __tests__/kube/config/client-gaps.test.ts shows each gap.
-import {KubeConfig, type Cluster as ClientCluster, type User as ClientUser} from '@kubernetes/client-node'
+import {KubeConfig, type Cluster, type User as ClientUser} from '@kubernetes/client-node'
 import {newClusters, newContexts, newUsers} from '@kubernetes/client-node/dist/config_types.js'
 import {conform} from './conform.js'
 import {KubeconfigError} from './error.js'
@@ -22,7 +22,7 @@ const DOCUMENT = {
   contexts: [{name: '', context: {cluster: '', user: ''}}]
 }
 
-export interface Cluster extends ClientCluster {
+export interface ClusterEntry extends Cluster {
   disableCompression: boolean
   /** Passed on to an exec plugin. */
   execConfig: unknown
@@ -42,16 +42,16 @@ export interface User extends ClientUser {
 /** What a context points to. */
 export interface ContextEntries {
   context: string
-  cluster: Cluster
+  cluster: ClusterEntry
   /** Empty when the context names no user. */
   userName: string
   user: User | null
 }
 
 export class Kubeconfig extends KubeConfig {
-  declare clusters: Cluster[]
+  declare clusters: ClusterEntry[]
   declare users: User[]
-  declare getCluster: (name: string) => Cluster | null
+  declare getCluster: (name: string) => ClusterEntry | null
   declare getUser: (name: string) => User | null
   override currentContext = ''
   /** Files that the user named and that are missing. The wanted context may have been in one. */
@@ -79,7 +79,7 @@ export class Kubeconfig extends KubeConfig {
   }
 }
 
-export interface Origin {
+export interface KubeconfigOrigin {
   /** Opens error messages: `the input`, `the file /home/ci/config`. */
   subject: string
   /** Relative paths start here. */
@@ -87,7 +87,7 @@ export interface Origin {
 }
 
 /** From one parsed YAML document. No file is read. */
-export function kubeconfigOf(parsed: unknown, {subject, directory}: Origin): Kubeconfig {
+export function kubeconfigOf(parsed: unknown, {subject, directory}: KubeconfigOrigin): Kubeconfig {
   const {kind, clusters, users, contexts, 'current-context': currentContext} = conform(parsed, DOCUMENT, subject)
   if (kind && kind !== 'Config') {
     throw new KubeconfigError(`${subject} is some other manifest: a kubeconfig has "kind: Config".`)

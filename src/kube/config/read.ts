@@ -3,13 +3,13 @@ import type {Secrets} from '../../model/secrets.js'
 import {decodeKubeconfig} from './decode.js'
 import {KubeconfigError} from './error.js'
 import {LARGEST_KUBECONFIG_BYTES, TOO_LARGE} from './files.js'
-import {Kubeconfig, kubeconfigOf, type Origin} from './kubeconfig.js'
+import {Kubeconfig, kubeconfigOf, type KubeconfigOrigin} from './kubeconfig.js'
 import {maskDocuments, maskLines} from './mask.js'
 import {mergePasted} from './merge.js'
 import {parseYaml} from './yaml.js'
 
 /** Reads any spelling of a kubeconfig, and registers its credentials even when it then throws. */
-export function readKubeconfig(value: string, origin: Origin, secrets: Secrets): Kubeconfig {
+export function readKubeconfig(value: string, origin: KubeconfigOrigin, secrets: Secrets): Kubeconfig {
   const {subject} = origin
   if (value.length > LARGEST_KUBECONFIG_BYTES) throw new KubeconfigError(`${subject} ${TOO_LARGE}.`)
   if (value.trim() === '') return new Kubeconfig()

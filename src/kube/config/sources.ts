@@ -2,7 +2,6 @@ import {existsSync} from 'node:fs'
 import {isIPv6} from 'node:net'
 import {delimiter, dirname, join, resolve} from 'node:path'
 import type {Secrets} from '../../model/secrets.js'
-import type {Environment} from '../../net/proxy-rules.js'
 import {decodeKubeconfig, isDocument} from './decode.js'
 import {KubeconfigError} from './error.js'
 import {LARGEST_KUBECONFIG_BYTES, readFile} from './files.js'
@@ -14,7 +13,7 @@ const IN_CLUSTER = 'in-cluster'
 const SERVICE_ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount'
 
 /** The input, else KUBECONFIG, else `~/.kube/config`. There is no default address. */
-export function loadKubeconfig(input: string, env: Environment, secrets: Secrets): Kubeconfig {
+export function loadKubeconfig(input: string, env: NodeJS.ProcessEnv, secrets: Secrets): Kubeconfig {
   if (input.trim().toLowerCase() === IN_CLUSTER) return inCluster(env, SERVICE_ACCOUNT_DIRECTORY)
   if (input.trim()) return fromValue(input, 'the input', env, secrets)
   if (env.KUBECONFIG?.trim()) return fromValue(env.KUBECONFIG, 'the KUBECONFIG variable', env, secrets)
@@ -27,7 +26,7 @@ export function loadKubeconfig(input: string, env: Environment, secrets: Secrets
 }
 
 /** The pod's own service account, whose `token` and `ca.crt` are in the directory. */
-export function inCluster(env: Environment, directory: string): Kubeconfig {
+export function inCluster(env: NodeJS.ProcessEnv, directory: string): Kubeconfig {
   const {KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port} = env
   if (!host || !port) {
     throw new KubeconfigError(
@@ -45,7 +44,7 @@ export function inCluster(env: Environment, directory: string): Kubeconfig {
   return kubeconfigOf(document, {subject: name, directory})
 }
 
-function fromValue(value: string, subject: string, env: Environment, secrets: Secrets): Kubeconfig {
+function fromValue(value: string, subject: string, env: NodeJS.ProcessEnv, secrets: Secrets): Kubeconfig {
   const origin = {subject, directory: process.cwd()}
   if (value.length > LARGEST_KUBECONFIG_BYTES || isDocument(value)) return readKubeconfig(value, origin, secrets)
   // A path such as `/tmp/kubeconfig` is valid base64 too.
@@ -70,7 +69,7 @@ function pathsIn(value: string): string[] {
   return [...new Set(paths.map(path => path.trim()))].filter(Boolean)
 }
 
-function expandHome(path: string, env: Environment): string {
+function expandHome(path: string, env: NodeJS.ProcessEnv): string {
   const home = env.HOME || env.USERPROFILE
   // No shell comes between a workflow's `with:` and us.
   return home ? path.replace(/^(~|\$HOME|\$\{HOME\})[/\\](.*)/, (_all, _home, rest: string) => join(home, rest)) : path

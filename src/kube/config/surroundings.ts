@@ -1,10 +1,9 @@
 import type {Clock} from '../../model/clock.js'
 import type {Secrets} from '../../model/secrets.js'
-import type {Environment} from '../../net/proxy-rules.js'
 
 /** What connecting needs from the process that it runs in. */
 export interface Surroundings {
-  env: Environment
+  env: NodeJS.ProcessEnv
   clock: Clock
   secrets: Secrets
   warn(message: string): void

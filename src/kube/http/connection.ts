@@ -31,7 +31,7 @@ export interface Connection {
 }
 
 /** A request got no answer for a reason that another connection would cure. */
-export class Unanswered extends Error {
+export class ResendError extends Error {
   constructor(
     /** `stale`: a connection that had worked was gone. `declined`: the server says that it did not take the request. */
     readonly reason: 'stale' | 'declined',

@@ -1,7 +1,7 @@
 import {Agent, request} from 'node:http'
 import type {Socket} from 'node:net'
 import {onAbort} from '../../net/abort.js'
-import {connectionCut, Unanswered, type Connection, type WireRequest, type WireResponse} from './connection.js'
+import {connectionCut, ResendError, type Connection, type WireRequest, type WireResponse} from './connection.js'
 
 /** One request at a time on a socket that is kept alive. */
 export class Http1Connection implements Connection {
@@ -38,7 +38,7 @@ export class Http1Connection implements Connection {
     return new Promise((resolve, reject) => {
       const outgoing = request({agent: this.agent, method, path, headers: {...headers, host: this.server.host}})
       this.busy = this.used = true
-      outgoing.on('error', error => reject(reused ? new Unanswered('stale', error) : error))
+      outgoing.on('error', error => reject(reused ? new ResendError('stale', error) : error))
       outgoing.on('response', incoming => {
         incoming.on('error', () => undefined)
         const free = (): void => {

@@ -2,7 +2,7 @@ import {connect, constants, type ClientHttp2Session, type ClientHttp2Stream, typ
 import type {Socket} from 'node:net'
 import type {Clock} from '../../model/clock.js'
 import {onAbort} from '../../net/abort.js'
-import {connectionCut, Unanswered, type Connection, type WireRequest, type WireResponse} from './connection.js'
+import {connectionCut, ResendError, type Connection, type WireRequest, type WireResponse} from './connection.js'
 
 // The default window of 64 KB would cost a large list one round trip for every 64 KB.
 const STREAM_WINDOW_BYTES = 8 * 1024 * 1024
@@ -71,7 +71,7 @@ export class Http2Connection implements Connection {
       let fault: Error | undefined
       this.streams.set(stream, () => {
         if (answered) return
-        reject(new Unanswered('declined', connectionCut()))
+        reject(new ResendError('declined', connectionCut()))
         free()
       })
       stream.on('response', ({':status': status = 0, ...answerHeaders}) => {
@@ -84,8 +84,8 @@ export class Http2Connection implements Connection {
         forget()
         this.streams.delete(stream)
         fault ??= connectionCut()
-        if (stream.rstCode === constants.NGHTTP2_REFUSED_STREAM) reject(new Unanswered('declined', fault))
-        else reject(reused ? new Unanswered('stale', fault) : fault)
+        if (stream.rstCode === constants.NGHTTP2_REFUSED_STREAM) reject(new ResendError('declined', fault))
+        else reject(reused ? new ResendError('stale', fault) : fault)
         if (this.retired) this.retire()
         this.changed()
       })

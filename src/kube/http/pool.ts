@@ -2,7 +2,7 @@ import type {Socket} from 'node:net'
 import {TLSSocket} from 'node:tls'
 import type {Clock} from '../../model/clock.js'
 import {onAbort} from '../../net/abort.js'
-import {connectionCut, Unanswered, type Connection, type WireRequest, type WireResponse} from './connection.js'
+import {connectionCut, ResendError, type Connection, type WireRequest, type WireResponse} from './connection.js'
 import {dial} from '../../net/dial.js'
 import {Http1Connection} from './http1.js'
 import {Http2Connection} from './http2.js'
@@ -48,7 +48,7 @@ export class Pool {
       try {
         return await this.sendOnce(request, signal)
       } catch (error) {
-        if (!(error instanceof Unanswered)) throw error
+        if (!(error instanceof ResendError)) throw error
         if (signal.aborted || retriesLeft[error.reason]-- === 0) throw error.cause
         // Whatever ended one idle socket has probably ended the others.
         if (error.reason === 'stale') for (const other of this.connections) if (!other.multiplexed) other.retire()

@@ -8,13 +8,13 @@ interface IndexEntry {
 }
 
 /** The entries of the charts that were asked for, by name. */
-export type Index = Map<string, IndexEntry[]>
+export type HelmIndex = Map<string, IndexEntry[]>
 
 // A YAML parser needs some fifteen times the text's size in memory, and as many times longer than the scan below.
 const LARGEST_PARSED_YAML_BYTES = 32 * 2 ** 20
 
 /** Undefined when the text is no index. */
-export function readIndex(chunks: readonly Buffer[], charts: readonly string[]): Index | undefined {
+export function readIndex(chunks: readonly Buffer[], charts: readonly string[]): HelmIndex | undefined {
   const isJson = /^\s*\{/.test(chunks[0]?.toString('utf8', 0, 100) ?? '')
   return (isJson ? undefined : scanIndex(linesOf(chunks), charts)) ?? parseIndex(Buffer.concat(chunks), charts)
 }
@@ -40,8 +40,8 @@ const PLAIN_VALUE = /^ +(["']?)([\w.+:-]*)\1\s*$/
  * Reads the block style that Helm and chart servers write, by indentation alone, building nothing for other charts.
  * Undefined on meeting any other style, which is then left to a real parser.
  */
-function scanIndex(lines: Iterable<string>, charts: readonly string[]): Index | undefined {
-  let index: Index | undefined
+function scanIndex(lines: Iterable<string>, charts: readonly string[]): HelmIndex | undefined {
+  let index: HelmIndex | undefined
   let chartIndent: number | undefined
   let chart: ChartScanner | undefined
   for (const line of lines) {
@@ -92,7 +92,7 @@ class ChartScanner {
   }
 }
 
-function parseIndex(bytes: Buffer, charts: readonly string[]): Index | undefined {
+function parseIndex(bytes: Buffer, charts: readonly string[]): HelmIndex | undefined {
   const document = asRecord(parseDocument(bytes))
   if (!('entries' in document)) return undefined
   const listed = Object.entries(asRecord(document.entries)).filter(([name]) => charts.includes(name))

@@ -2,7 +2,7 @@ import type {IncomingHttpHeaders} from 'node:http'
 import {within} from '../../model/clock.js'
 import type {ChartTarget} from '../../model/goal.js'
 import {get, unexpected} from './ask-registry.js'
-import {readIndex, type Index} from './helm-index.js'
+import {readIndex, type HelmIndex} from './helm-index.js'
 import {
   basicAuthorization,
   chartArtifact,
@@ -24,9 +24,9 @@ export function helmRepository(options: RepositoryOptions): ChartRepository {
   const url = new URL(`${release.chartRepository}/index.yaml`)
   const basic = basicAuthorization(options)
   const authorizations = new Map(basic === undefined ? [] : [[url.origin, basic]])
-  let last: {index: Index; conditions: Record<string, string>} | undefined
+  let last: {index: HelmIndex; conditions: Record<string, string>} | undefined
 
-  async function download(charts: readonly string[], signal: AbortSignal): Promise<Index | undefined> {
+  async function download(charts: readonly string[], signal: AbortSignal): Promise<HelmIndex | undefined> {
     const headers = {'cache-control': 'no-cache', ...last?.conditions}
     const reply = await get({url, headers, authorizations, mostBytes: LARGEST_INDEX_BYTES}, signal)
     if (reply.status === 304 && last) return last.index
@@ -38,7 +38,7 @@ export function helmRepository(options: RepositoryOptions): ChartRepository {
     return index
   }
 
-  function sighting(chart: ChartTarget, index: Index | undefined): Sighting {
+  function sighting(chart: ChartTarget, index: HelmIndex | undefined): Sighting {
     const {name, version} = chart
     const entries = index?.get(name) ?? []
     const entry = entries.find(it => it.version === version) ?? entries.find(it => isWanted(it.version, version))

@@ -1,5 +1,5 @@
 /** How much a page shows. Counts of rows and canaries are for each installation. */
-export interface Detail {
+export interface DetailLevel {
   healthyWorkloads: boolean
   /** Deployments and canaries that are rolled out, and installations that passed. */
   healthyRest: boolean
@@ -14,7 +14,7 @@ export interface Detail {
   text: number
 }
 
-const FULL: Detail = {
+const FULL: DetailLevel = {
   healthyWorkloads: true,
   healthyRest: true,
   troubledRows: Infinity,
@@ -25,7 +25,7 @@ const FULL: Detail = {
   text: 32_768
 }
 
-const STEPS_DOWN: readonly Partial<Detail>[] = [
+const STEPS_DOWN: readonly Partial<DetailLevel>[] = [
   {healthyWorkloads: false},
   {healthyRest: false},
   {troubledRows: 100, canaries: 20, advice: 100},
@@ -38,7 +38,7 @@ const STEPS_DOWN: readonly Partial<Detail>[] = [
 ]
 
 /** From everything to the least. Each gives up what matters least of what is left; a failure's cause goes last. */
-export const DETAILS: readonly Detail[] = STEPS_DOWN.reduce<Detail[]>(
+export const DETAILS: readonly DetailLevel[] = STEPS_DOWN.reduce<DetailLevel[]>(
   (details, step) => [...details, {...FULL, ...details.at(-1), ...step}],
   [FULL]
 )

@@ -7,7 +7,7 @@ import {joined} from '../text.js'
 import {momentOf, timeTaken} from '../time.js'
 import {badgeOf} from '../verdict-words.js'
 import {canarySection, isProgressive} from './canary.js'
-import type {Detail} from './detail.js'
+import type {DetailLevel} from './detail.js'
 import {blocks, bold, folded, ICONS, prose, small, table} from './markdown.js'
 import {objectTable, progressCell} from './objects.js'
 
@@ -22,7 +22,12 @@ export interface InstallationSection {
   canariesCut: number
 }
 
-export function installationOf(snapshot: Snapshot, fleet: boolean, detail: Detail, now: number): InstallationSection {
+export function installationOf(
+  snapshot: Snapshot,
+  fleet: boolean,
+  detail: DetailLevel,
+  now: number
+): InstallationSection {
   const rows = rowsOf(snapshot)
   const troubled = new Set(rows.filter(row => row.troubled).slice(0, detail.troubledRows))
   const shows = (row: ReportRow): boolean =>

@@ -5,7 +5,7 @@ import {diagnoses, grouped, messages, nextSteps, remarks, type Cause} from '../c
 import {clipAll, joined} from '../text.js'
 import {clockTime, timeTaken} from '../time.js'
 import {badgeOf, tally, titleOf, worstFirst} from '../verdict-words.js'
-import {DETAILS, type Detail} from './detail.js'
+import {DETAILS, type DetailLevel} from './detail.js'
 import {folds, installationOf, overview, type InstallationSection} from './installation.js'
 import {blocks, bold, bullets, ICONS, link, prose, small} from './markdown.js'
 import {MOST_OPEN_ROWS} from './objects.js'
@@ -49,7 +49,7 @@ function causesOf(installations: readonly InstallationSection[], withReasons: bo
 
 function cutWords(
   installations: readonly InstallationSection[],
-  detail: Detail,
+  detail: DetailLevel,
   advice: readonly Cause[][],
   clipped: boolean
 ): string {
@@ -74,7 +74,7 @@ function footer(worst: Snapshot, snapshots: readonly Snapshot[], {runUrl, now}: 
   return small(joined(' · ', [time, prose(releaseWords(worst.release)), link('Workflow run', runUrl)]))
 }
 
-function compose(whole: readonly Snapshot[], options: PageOptions, format: PageFormat, detail: Detail): string {
+function compose(whole: readonly Snapshot[], options: PageOptions, format: PageFormat, detail: DetailLevel): string {
   const clipped = clipAll(whole, detail.text)
   const snapshots = worstFirst(clipped)
   const fleet = snapshots.length > 1
