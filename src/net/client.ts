@@ -1,13 +1,12 @@
 // The HTTP client for everything but a cluster: GitHub, chart repositories and the job's ID token.
 import {request as startRequest, type IncomingHttpHeaders, type IncomingMessage} from 'node:http'
 import {messageOf, VerdictError} from '../model/errors.js'
-import {asRecord} from '../model/json.js'
 import {isLoopback} from '../model/loopback.js'
 import {unlessAborted} from './abort.js'
 import {isUntrusted, RoutingAgent, type RoutedRequest} from './agent.js'
+import {decompressed, parseJson} from './body.js'
 import {ProxyFault} from './dial.js'
 import {codeOf} from './error-code.js'
-import {decompressed} from './gzip.js'
 import {NOT_A_PROXY, parseProxyUrl, proxyVariableFor} from './proxy-rules.js'
 import {addressOf, type Route} from './route.js'
 
@@ -80,11 +79,7 @@ export function onward(from: URL, address: string): URL {
 
 /** The fields of a JSON object; none for any other reply. */
 export function fieldsOf({chunks}: Reply): Record<string, unknown> {
-  try {
-    return asRecord(JSON.parse(Buffer.concat(chunks).toString()))
-  } catch {
-    return {}
-  }
+  return parseJson(Buffer.concat(chunks).toString()) ?? {}
 }
 
 async function sendOnce(query: WebRequest, signal: AbortSignal): Promise<Reply> {

@@ -1,8 +1,9 @@
 import {asRecord, isRecord} from '../../model/json.js'
 import type {Resource} from '../../model/kubernetes.js'
+import {readUpTo} from '../../net/body.js'
 import {asClusterError, ClusterError} from '../cluster.js'
 import {segment} from './paths.js'
-import {readDocument, readUpTo, unexpectedReply, type Json} from './replies.js'
+import {readDocument, unexpectedReply, type Json} from './replies.js'
 import type {Call, Requester} from './requester.js'
 
 export interface GroupVersion {

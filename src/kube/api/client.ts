@@ -3,6 +3,7 @@ import {textOf} from '../../model/decode.js'
 import {isRecord} from '../../model/json.js'
 import {resourceName, type ClusterRef, type GroupKind, type KubeObject, type Resource} from '../../model/kubernetes.js'
 import {onAbort, untilAny} from '../../net/abort.js'
+import {readUpTo} from '../../net/body.js'
 import {
   asClusterError,
   ClusterError,
@@ -18,7 +19,7 @@ import {Discovery} from './discovery.js'
 import {Following, type Timing} from './follow.js'
 import {count, list, type Api} from './list.js'
 import {objectPath, withQuery} from './paths.js'
-import {readDocument, readUpTo} from './replies.js'
+import {readDocument} from './replies.js'
 import {cannot, Requester, scopeOf} from './requester.js'
 
 /** The server cuts a log at its end, where the cause usually is, so this is far more than any sane tail. */

@@ -1,6 +1,7 @@
 import {isRecord} from '../../model/json.js'
+import {parseJson} from '../../net/body.js'
 import {Pieces} from './pieces.js'
-import {parseJson, resourceVersionOf, unexpectedReply, type Body} from './replies.js'
+import {resourceVersionOf, unexpectedReply, type Body} from './replies.js'
 
 const QUOTE = 0x22
 const BACKSLASH = 0x5c

@@ -1,6 +1,7 @@
 import {isRecord} from '../../model/json.js'
 import type {KubeObject, ReadFailure, Resource} from '../../model/kubernetes.js'
 import {trimObject} from '../../model/trim.js'
+import {parseJson, readUpTo} from '../../net/body.js'
 import {ClusterError} from '../cluster.js'
 
 export const MEGABYTE = 1024 * 1024
@@ -26,16 +27,6 @@ export function hasStatus(error: unknown, ...statuses: number[]): boolean {
   return error instanceof StatusError && statuses.includes(error.status)
 }
 
-/** Undefined for anything but a JSON object. The parser's own error would quote the text, which may be a Secret. */
-export function parseJson(text: string): Json | undefined {
-  try {
-    const value: unknown = JSON.parse(text)
-    return isRecord(value) ? value : undefined
-  } catch {
-    return undefined
-  }
-}
-
 export function tooLarge(what: string, limit: number): Error {
   return new Error(`${what} is larger than the limit of ${limit / MEGABYTE} MB`)
 }
@@ -47,18 +38,6 @@ export function looksLikeHtml(text: string): boolean {
 export function unexpectedReply(text: string, expected: string): Error {
   if (!looksLikeHtml(text)) return new Error(`the reply is cut short or is not ${expected}`)
   return new Error(`the reply is an HTML page, not ${expected}; check the server's address and any proxy before it`)
-}
-
-/** The start of a body. The rest is not fetched. */
-export async function readUpTo(body: Body, bytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = []
-  let size = 0
-  for await (const chunk of body) {
-    chunks.push(chunk)
-    size += chunk.length
-    if (size >= bytes) break
-  }
-  return Buffer.concat(chunks, Math.min(size, bytes))
 }
 
 export async function readDocument(body: Body, expected: string): Promise<Json> {

@@ -1,18 +1,11 @@
 import {isRecord} from '../../model/json.js'
 import {resourceName, type KubeObject} from '../../model/kubernetes.js'
+import {parseJson} from '../../net/body.js'
 import type {Follower, ListOptions} from '../cluster.js'
 import type {Position} from './list.js'
 import {selectionPath} from './paths.js'
 import {Pieces} from './pieces.js'
-import {
-  adopt,
-  describeStatus,
-  parseJson,
-  resourceVersionOf,
-  StatusError,
-  unexpectedReply,
-  type Json
-} from './replies.js'
+import {adopt, describeStatus, resourceVersionOf, StatusError, unexpectedReply, type Json} from './replies.js'
 import {cannot, scopeOf, type Call, type Requester} from './requester.js'
 
 // Only the server's ending of a quiet watch shows that the connection lives, and we want to know within 45 s.

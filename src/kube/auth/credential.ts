@@ -1,4 +1,5 @@
 import {createPrivateKey, X509Certificate} from 'node:crypto'
+import {parseJson} from '../../net/body.js'
 
 /** In PEM. */
 export interface KeyPair {
@@ -45,12 +46,8 @@ export function isSendable(token: string): boolean {
 
 /** The `exp` of a JWT; undefined for any other token. */
 export function tokenExpiry(token: string): number | undefined {
-  try {
-    const {exp} = JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) as {exp?: unknown}
-    return typeof exp === 'number' ? exp * 1000 : undefined
-  } catch {
-    return undefined
-  }
+  const {exp} = parseJson(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? {}
+  return typeof exp === 'number' ? exp * 1000 : undefined
 }
 
 /** When the certificate expires; undefined unless it and the key are readable and belong together. */

@@ -1,8 +1,9 @@
 import {basename, resolve} from 'node:path'
-import {isRecord} from '../../model/json.js'
+import {asRecord} from '../../model/json.js'
 import type {Clock} from '../../model/clock.js'
 import {messageOf} from '../../model/errors.js'
 import type {Secrets} from '../../model/secrets.js'
+import {parseJson} from '../../net/body.js'
 import {ClusterError} from '../cluster.js'
 import type {ClusterSettings} from '../config/cluster.js'
 import {conform} from '../config/conform.js'
@@ -76,8 +77,10 @@ function clusterInfo(cluster: ClusterSettings): Record<string, unknown> {
 }
 
 function credentialIn(output: string, apiVersion: string, clock: Clock, secrets: Secrets): Credential {
-  const reply = parseReply(output)
-  const status = isRecord(reply.status) ? reply.status : {}
+  const reply = parseJson(output.trim())
+  if (!reply)
+    throw new Error('did not print an ExecCredential as JSON. Anything else that it has to say belongs on stderr.')
+  const status = asRecord(reply.status)
   const text = (key: string): string => (typeof status[key] === 'string' ? status[key].trim() : '')
   const token = text('token')
   const keyPair = {certificate: text('clientCertificateData'), key: text('clientKeyData')}
@@ -97,14 +100,4 @@ function credentialIn(output: string, apiVersion: string, clock: Clock, secrets:
     keyPair: hasKeyPair ? keyPair : undefined,
     ...lifetime(clock.now(), expiresAt)
   }
-}
-
-function parseReply(output: string): Record<string, unknown> {
-  try {
-    const reply: unknown = JSON.parse(output.trim())
-    if (isRecord(reply)) return reply
-  } catch {
-    // The parser's message quotes the output.
-  }
-  throw new Error('did not print an ExecCredential as JSON. Anything else that it has to say belongs on stderr.')
 }

@@ -1,7 +1,11 @@
-import {spawn, type ChildProcess} from 'node:child_process'
-import type {Clock} from '../../model/clock.js'
+import {spawn, type ChildProcessByStdio} from 'node:child_process'
+import {once} from 'node:events'
+import type {Readable} from 'node:stream'
+import {within, type Clock} from '../../model/clock.js'
 import {textOf} from '../../model/decode.js'
 import {formatDuration} from '../../model/words.js'
+import {unlessAborted} from '../../net/abort.js'
+import {readUpTo} from '../../net/body.js'
 import {codeOf} from '../../net/error-code.js'
 
 // Cloud CLIs take a few seconds. This still tells a hung plugin from a cluster that is unreachable for a minute.
@@ -10,6 +14,8 @@ export const PLUGIN_TIMEOUT_MS = 30_000
 const LARGEST_OUTPUT_BYTES = 1024 * 1024
 const HAS_PROCESS_GROUPS = process.platform !== 'win32'
 
+type PluginProcess = ChildProcessByStdio<null, Readable, null>
+
 export interface Plugin {
   command: string
   args: string[]
@@ -17,48 +23,37 @@ export interface Plugin {
 }
 
 /** The plugin's standard output. A failure's message goes after the plugin's name, and holds none of its output. */
-export function runPlugin({command, args, env}: Plugin, clock: Clock, signal: AbortSignal): Promise<string> {
-  return new Promise((resolve, reject) => {
-    let child: ChildProcess
-    try {
-      // In a group of its own it has no terminal to prompt on, and can be ended with all that it started.
-      child = spawn(command, args, {env, stdio: ['ignore', 'pipe', 'ignore'], detached: HAS_PROCESS_GROUPS})
-    } catch (error) {
-      reject(notStarted(error))
-      return
-    }
-    const finish = (outcome: string | Error): void => {
-      cancelTimer()
-      signal.removeEventListener('abort', onAbort)
-      if (typeof outcome === 'string') resolve(outcome)
-      else reject(outcome)
-    }
-    const stop = (problem: string): void => {
-      kill(child)
-      finish(new Error(problem))
-    }
-    const onAbort = (): void => stop('was stopped.')
-    const cancelTimer = clock.after(PLUGIN_TIMEOUT_MS, () =>
-      stop(
-        `did not finish in ${formatDuration(PLUGIN_TIMEOUT_MS)}. If it waits for a login, log in in an earlier step.`
-      )
-    )
-    signal.addEventListener('abort', onAbort)
-
-    const chunks: Buffer[] = []
-    let size = 0
-    child.stdout?.on('data', (chunk: Buffer) => {
-      chunks.push(chunk)
-      size += chunk.length
-      if (size > LARGEST_OUTPUT_BYTES) stop('printed far more than an ExecCredential.')
-    })
-    child.on('error', error => finish(notStarted(error)))
-    child.on('close', (code, killedBy) => {
-      const ending = killedBy ? `was ended by ${killedBy}` : `failed with exit code ${code ?? ''}`
-      const advice = 'Its output may hold secrets and is not shown: run `kubectl version` in an earlier step to see it.'
-      finish(code === 0 ? textOf(Buffer.concat(chunks)) : new Error(`${ending}. ${advice}`))
-    })
+export async function runPlugin(plugin: Plugin, clock: Clock, signal: AbortSignal): Promise<string> {
+  const child = await start(plugin)
+  const ended = Promise.all([outputOf(child), once(child, 'close')])
+  const late = `did not finish in ${formatDuration(PLUGIN_TIMEOUT_MS)}. If it waits for a login, log in in an earlier step.`
+  const [output] = await within(clock, PLUGIN_TIMEOUT_MS, signal, limit =>
+    unlessAborted(ended, limit, () => new Error(signal.aborted ? 'was stopped.' : late))
+  ).catch((error: unknown) => {
+    kill(child)
+    throw error
   })
+  if (child.exitCode === 0) return output
+  const ending = child.signalCode ? `was ended by ${child.signalCode}` : `failed with exit code ${child.exitCode ?? ''}`
+  const advice = 'Its output may hold secrets and is not shown: run `kubectl version` in an earlier step to see it.'
+  throw new Error(`${ending}. ${advice}`)
+}
+
+async function start({command, args, env}: Plugin): Promise<PluginProcess> {
+  try {
+    // In a group of its own it has no terminal to prompt on, and can be ended with all that it started.
+    const child = spawn(command, args, {env, stdio: ['ignore', 'pipe', 'ignore'], detached: HAS_PROCESS_GROUPS})
+    await once(child, 'spawn')
+    return child
+  } catch (error) {
+    throw notStarted(error)
+  }
+}
+
+async function outputOf({stdout}: PluginProcess): Promise<string> {
+  const bytes = await readUpTo(stdout, LARGEST_OUTPUT_BYTES + 1)
+  if (bytes.length > LARGEST_OUTPUT_BYTES) throw new Error('printed far more than an ExecCredential.')
+  return textOf(bytes)
 }
 
 function notStarted(error: unknown): Error {
@@ -67,8 +62,8 @@ function notStarted(error: unknown): Error {
   return new Error(`could not be started (${code}). Check that it is an executable file.`)
 }
 
-function kill(child: ChildProcess): void {
-  child.stdout?.destroy()
+function kill(child: PluginProcess): void {
+  child.stdout.destroy()
   try {
     if (HAS_PROCESS_GROUPS && child.pid) process.kill(-child.pid, 'SIGKILL')
     else child.kill()

@@ -1,4 +1,4 @@
-import {decompressed} from '../../net/gzip.js'
+import {decompressed} from '../../net/body.js'
 import type {WireResponse} from './connection.js'
 import type {HttpResponse} from './transport.js'
 
