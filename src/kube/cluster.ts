@@ -15,6 +15,10 @@ export function asClusterError(error: unknown, prefix = 'cannot reach the cluste
   return error instanceof ClusterError ? error : new ClusterError('unreachable', `${prefix}: ${messageOf(error)}`)
 }
 
+export function cancelled(): ClusterError {
+  return new ClusterError('unreachable', 'the API server had not answered when the request was cancelled')
+}
+
 export interface ListOptions<T extends KubeObject = KubeObject> {
   resource: Resource<T>
   /** All namespaces when absent. */

@@ -1,15 +1,12 @@
 import type {Access} from '../model/request.js'
 import {createCluster} from './api/client.js'
 import type {Cluster} from './cluster.js'
+import type {Choice} from './config/contexts.js'
 import {remoteEndpoint, resolveEndpoints} from './config/endpoints.js'
 import type {Surroundings} from './config/surroundings.js'
 import {ClusterTransport} from './http/cluster-transport.js'
 
-export type {Surroundings}
-
-export interface Installation {
-  name: string
-  context: string
+export interface Installation extends Choice {
   /** Connects with the first request. The caller closes it. */
   open(): Cluster
 }

@@ -6,6 +6,7 @@ import {onAbort, untilAny} from '../../net/abort.js'
 import {readUpTo} from '../../net/body.js'
 import {
   asClusterError,
+  cancelled,
   ClusterError,
   type Cluster,
   type Follower,
@@ -14,9 +15,8 @@ import {
   type ListOptions
 } from '../cluster.js'
 import type {Transport} from '../http/transport.js'
-import {cancelled} from './cancelled.js'
 import {Discovery} from './discovery.js'
-import {Following, type Timing} from './follow.js'
+import {Following} from './follow.js'
 import {count, list, type Api} from './list.js'
 import {objectPath, withQuery} from './paths.js'
 import {readDocument} from './replies.js'
@@ -39,7 +39,7 @@ export function createCluster(transport: Transport, options: ClusterOptions): Cl
 
 class ApiClient implements Cluster {
   private readonly lifetime = new AbortController()
-  private readonly api: Api & Timing
+  private readonly api: Api
 
   constructor(
     private readonly transport: Transport,

@@ -1,7 +1,6 @@
 import {resourceName, type GroupKind, type Resource} from '../../model/kubernetes.js'
 import {unlessAborted} from '../../net/abort.js'
-import {ClusterError} from '../cluster.js'
-import {cancelled} from './cancelled.js'
+import {cancelled, ClusterError} from '../cluster.js'
 import {readCatalog, readVersion, type Catalog} from './catalog.js'
 import type {Requester} from './requester.js'
 

@@ -1,4 +1,4 @@
-import {sleep, type Clock} from '../../model/clock.js'
+import {sleep} from '../../model/clock.js'
 import {resourceName, type KubeObject} from '../../model/kubernetes.js'
 import {asClusterError, type ClusterError, type Follower, type ListOptions} from '../cluster.js'
 import {list, type Api, type Position} from './list.js'
@@ -14,11 +14,6 @@ const SHORTEST_HEALTHY_WATCH_MS = 5_000
 const MOST_RESUMES = 3
 const POLL_MS = 5_000
 
-export interface Timing {
-  clock: Clock
-  random: () => number
-}
-
 type Next = 'resume' | 'relist' | 'poll' | 'give up'
 
 /** Keeps one follower up to date with one selection. */
@@ -32,7 +27,7 @@ export class Following<T extends KubeObject> {
   private shortWatches = 0
 
   constructor(
-    private readonly api: Api & Timing,
+    private readonly api: Api,
     private readonly selection: ListOptions<T>,
     private readonly follower: Follower<T>,
     private readonly signal: AbortSignal
@@ -68,15 +63,15 @@ export class Following<T extends KubeObject> {
   }
 
   private async watchOnce(position: Position): Promise<number | 'give up'> {
-    const {requester, clock, random} = this.api
+    const {clock} = this.api
     let openedAt = Infinity
     const opened = (): void => {
       openedAt = clock.now()
       if (this.failing && !this.stopped()) this.follower.recovered()
       this.failing = false
     }
-    const job = {selection: this.selection, follower: this.follower, position, opened, random}
-    const error = await watch(requester, job, this.signal).catch((caught: unknown) => this.explain(caught))
+    const job = {selection: this.selection, follower: this.follower, position, opened}
+    const error = await watch(this.api, job, this.signal).catch((caught: unknown) => this.explain(caught))
     if (clock.now() - openedAt >= SHORTEST_HEALTHY_WATCH_MS) {
       this.shortWatches = 0
       if (!error) return 0

@@ -1,3 +1,4 @@
+import type {Clock} from '../../model/clock.js'
 import {isRecord} from '../../model/json.js'
 import {resourceName, type KubeObject} from '../../model/kubernetes.js'
 import type {ListOptions} from '../cluster.js'
@@ -18,6 +19,9 @@ const MOST_PAGES = 1_000
 export interface Api {
   requester: Requester
   discovery: Discovery
+  clock: Clock
+  /** Spreads the retries and renewals of watches that began together. */
+  random: () => number
 }
 
 /** Where a watch can take over from a list. */
@@ -26,11 +30,11 @@ export interface Position {
   resourceVersion: string
 }
 
-export interface Listing<T> extends Position {
+interface Listing<T> extends Position {
   objects: T[]
 }
 
-export interface Freshness {
+interface Freshness {
   discovery: Reuse
   /** Whether the server may answer from the cache that feeds its watches, which is several times faster. */
   cached?: boolean

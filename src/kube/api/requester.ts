@@ -1,4 +1,4 @@
-import {asClusterError, ClusterError} from '../cluster.js'
+import {asClusterError, cancelled, ClusterError} from '../cluster.js'
 import {sleep, type Clock} from '../../model/clock.js'
 import {retryAfterMs} from '../../model/retry-after.js'
 import {formatDuration} from '../../model/words.js'
@@ -6,7 +6,6 @@ import {onAbort} from '../../net/abort.js'
 import {parseJson, readUpTo} from '../../net/body.js'
 import type {HttpRequest, HttpResponse, Transport} from '../http/transport.js'
 import {describeStatus, looksLikeHtml, StatusError, type Body} from './replies.js'
-import {cancelled} from './cancelled.js'
 import {SilenceAlarm, SilenceError} from './silence.js'
 
 /** One stray header must not blind us for the rest of the wait. */

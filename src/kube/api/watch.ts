@@ -2,7 +2,7 @@ import {isRecord} from '../../model/json.js'
 import {resourceName, type KubeObject} from '../../model/kubernetes.js'
 import {parseJson} from '../../net/body.js'
 import type {Follower, ListOptions} from '../cluster.js'
-import type {Position} from './list.js'
+import type {Api, Position} from './list.js'
 import {selectionPath} from './paths.js'
 import {Pieces} from './pieces.js'
 import {adopt, describeStatus, resourceVersionOf, StatusError, unexpectedReply, type Json} from './replies.js'
@@ -15,21 +15,19 @@ const OVERDUE_S = 5
 const NEWLINE = 0x0a
 const EXPECTED = 'a watch event'
 
-export interface Watch<T extends KubeObject> {
+interface Watch<T extends KubeObject> {
   selection: ListOptions<T>
   /** Moved on after each event that the follower has taken. */
   position: Position
   follower: Pick<Follower<T>, 'changed' | 'deleted'>
   opened(): void
-  /** Spreads the renewals of watches that began together. */
-  random: () => number
 }
 
 /** One watch request. It resolves when the server ends it, and rejects at the first thing it cannot read. */
-export function watch<T extends KubeObject>(requester: Requester, job: Watch<T>, signal: AbortSignal): Promise<void> {
+export function watch<T extends KubeObject>(api: Api, job: Watch<T>, signal: AbortSignal): Promise<void> {
   const {selection, position, follower} = job
   const {resource, namespace} = selection
-  const seconds = SHORTEST_WATCH_S + Math.round(job.random() * (LONGEST_WATCH_S - SHORTEST_WATCH_S))
+  const seconds = SHORTEST_WATCH_S + Math.round(api.random() * (LONGEST_WATCH_S - SHORTEST_WATCH_S))
   const call: Call = {
     path: selectionPath(selection, position.apiVersion, {
       watch: 'true',
@@ -46,7 +44,7 @@ export function watch<T extends KubeObject>(requester: Requester, job: Watch<T>,
   const take = (line: string): void => {
     if (signal.aborted || line.trim() === '') return
     const {type, object} = parseJson(line) ?? {}
-    if (type === 'ERROR' && isRecord(object)) throw errorEvent(requester, call, object)
+    if (type === 'ERROR' && isRecord(object)) throw errorEvent(api.requester, call, object)
     const resourceVersion = resourceVersionOf(object)
     if (!resourceVersion) throw unexpectedReply(line, EXPECTED)
     if (type === 'ADDED' || type === 'MODIFIED') follower.changed(adopt(object, resource, position.apiVersion))
@@ -55,7 +53,7 @@ export function watch<T extends KubeObject>(requester: Requester, job: Watch<T>,
     position.resourceVersion = resourceVersion
   }
 
-  return requester.call(call, signal, async ({body}) => {
+  return api.requester.call(call, signal, async ({body}) => {
     job.opened()
     const line = new Pieces(EXPECTED)
     for await (const chunk of body) {

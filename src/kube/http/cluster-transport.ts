@@ -4,10 +4,10 @@ import type {Credential, KeyPair} from '../auth/credential.js'
 import type {Credentials} from '../auth/credentials.js'
 import {ClusterError} from '../cluster.js'
 import {unlessAborted} from '../../net/abort.js'
+import {decompressed} from '../../net/body.js'
 import {connectionCut, type WireRequest, type WireResponse} from './connection.js'
 import {unanswered, unreachable} from './faults.js'
 import {Pool} from './pool.js'
-import {responseOf} from './response.js'
 import {addressOf, type Route} from '../../net/route.js'
 import {TlsClient, type TlsOptions} from '../../net/tls.js'
 import type {HttpRequest, HttpResponse, Transport} from './transport.js'
@@ -35,14 +35,13 @@ export class ClusterTransport implements Transport {
   }
 
   async send(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
-    const {route} = this.endpoint
-    const explain = (error: unknown): Error => (signal.aborted ? this.unanswered() : unreachable(error, route))
     // Any number of requests may share a signal; Node would warn of a leak at the eleventh.
     setMaxListeners(0, signal)
     try {
-      return responseOf(await this.sendAuthenticated(request, signal), signal, explain)
+      const wire = await this.sendAuthenticated(request, signal)
+      return {status: wire.status, headers: wire.headers, body: this.bodyOf(wire, signal)}
     } catch (error) {
-      throw this.closed ? explain(connectionCut()) : explain(error)
+      throw this.explain(this.closed ? connectionCut() : error, signal)
     }
   }
 
@@ -76,6 +75,22 @@ export class ClusterTransport implements Transport {
       if (renewed) throw this.refusal(credential)
       credentials.discard(credential)
     }
+  }
+
+  private async *bodyOf(wire: WireResponse, signal: AbortSignal): AsyncGenerator<Buffer> {
+    try {
+      yield* decompressed(wire.body, wire.headers['content-encoding'])
+      // A body with no length of its own ends with its connection, and so looks whole after an abort.
+      signal.throwIfAborted()
+    } catch (error) {
+      throw this.explain(error, signal)
+    } finally {
+      wire.free()
+    }
+  }
+
+  private explain(error: unknown, signal: AbortSignal): ClusterError {
+    return signal.aborted ? this.unanswered() : unreachable(error, this.endpoint.route)
   }
 
   private onWire({method, path, headers, body}: HttpRequest, {authorization}: Credential): WireRequest {

@@ -1,14 +1,11 @@
+import type {HttpRequest, HttpResponse} from './transport.js'
+
 /** A request as it goes on the wire. */
-export interface WireRequest {
-  method: string
-  path: string
+export interface WireRequest extends Omit<HttpRequest, 'headers'> {
   headers: Record<string, string | string[]>
-  body: string | undefined
 }
 
-export interface WireResponse {
-  status: number
-  headers: Record<string, string | string[] | undefined>
+export interface WireResponse extends HttpResponse {
   /** As sent, so perhaps compressed. Throws when cut. */
   body: AsyncIterable<Buffer>
   /** Drops whatever is unread. Harmless after the body's end. */

@@ -1,3 +1,4 @@
+import type {IncomingHttpHeaders} from 'node:http'
 import type {ClusterError} from '../cluster.js'
 
 /** One request to a cluster's API server. */
@@ -12,8 +13,7 @@ export interface HttpRequest {
 /** An answer whose headers have arrived; its body may still be on the way. */
 export interface HttpResponse {
   status: number
-  /** Names are lower case. */
-  headers: Record<string, string | undefined>
+  headers: IncomingHttpHeaders
   /** Already gunzipped. Throws when cut or aborted. Leaving the loop frees the stream. */
   body: AsyncIterable<Buffer>
 }
