@@ -1,7 +1,6 @@
 import {FAILSAFE_SCHEMA, load} from 'js-yaml'
 import {VerdictError} from '../../model/errors.js'
 import {asRecord} from '../../model/json.js'
-import {parseJson} from '../../net/body.js'
 
 interface IndexEntry {
   version: string
@@ -94,8 +93,7 @@ class ChartScanner {
 }
 
 function parseIndex(bytes: Buffer, charts: readonly string[]): HelmIndex | undefined {
-  const text = bytes.toString().trimStart()
-  const document = parseJson(text) ?? asRecord(parseYaml(text))
+  const document = asRecord(parseDocument(bytes))
   if (!('entries' in document)) return undefined
   const listed = Object.entries(asRecord(document.entries)).filter(([name]) => charts.includes(name))
   return new Map(listed.map(([name, entries]) => [name, Array.isArray(entries) ? entries.map(entryOf) : []]))
@@ -104,6 +102,15 @@ function parseIndex(bytes: Buffer, charts: readonly string[]): HelmIndex | undef
 function entryOf(entry: unknown): IndexEntry {
   const {version, digest} = asRecord(entry)
   return {version: typeof version === 'string' ? version : '', digest: typeof digest === 'string' ? digest : ''}
+}
+
+function parseDocument(bytes: Buffer): unknown {
+  const text = bytes.toString().trimStart()
+  try {
+    return JSON.parse(text)
+  } catch {
+    return parseYaml(text)
+  }
 }
 
 function parseYaml(text: string): unknown {
