@@ -1,6 +1,6 @@
 import {jest} from '@jest/globals'
 import type {EngineOptions} from '../../src/engine/engine.js'
-import {createGitHub} from '../../src/github/api.js'
+import {GitHub} from '../../src/github/api.js'
 import * as connect from '../../src/kube/connect.js'
 import {systemClock as clock} from '../../src/model/clock.js'
 import {Secrets} from '../../src/model/secrets.js'
@@ -38,7 +38,7 @@ function wait(contexts: string[], installation: string, options: Partial<EngineO
   return runWait({
     ...{run, clock, env: {}, secrets: new Secrets(), signal: new AbortController().signal},
     request: parse({installation, kubeconfig, version: WANTED, charts: 'web'}),
-    github: createGitHub({run, token: '', clock, transport: new FakeGitHub(clock).transport}),
+    github: new GitHub({run, token: '', clock, transport: new FakeGitHub(clock).transport}),
     listener: () => undefined,
     onPodLog: () => undefined,
     ...options

@@ -1,4 +1,4 @@
-import {createGitHub} from '../../src/github/api.js'
+import {GitHub} from '../../src/github/api.js'
 import {createPublisher} from '../../src/github/publisher.js'
 import {settlePending} from '../../src/github/publishing/post-step.js'
 import type {Renderers} from '../../src/github/publishing/scene.js'
@@ -57,7 +57,7 @@ export function repository() {
   hub.addPullRequest({number: 7, headSha: HEAD, mergeCommitSha: MERGE})
   hub.addTag('v1.2.0', MERGE)
   hub.addCommit(TIP, [MERGE])
-  const client = (run = workflowRun(), token = hub.token) => createGitHub({run, token, clock, transport: hub.transport})
+  const client = (run = workflowRun(), token = hub.token) => new GitHub({run, token, clock, transport: hub.transport})
 
   function step(options: StepOptions = {}) {
     const run = workflowRun(options.run)
@@ -68,7 +68,6 @@ export function repository() {
       run,
       request: request(options.reporting, options.goal, options.installations),
       render: {...RENDER, ...options.render},
-      clock,
       log,
       savePending: state => states.push(state)
     })

@@ -1,6 +1,6 @@
 // The real client, over a socket.
 import {afterAll, beforeAll, expect, test} from '@jest/globals'
-import {createGitHub} from '../../src/github/api.js'
+import {GitHub} from '../../src/github/api.js'
 import {createPublisher} from '../../src/github/publisher.js'
 import {commitOfTag, tagsAt} from '../../src/github/tags.js'
 import {systemClock as clock} from '../../src/model/clock.js'
@@ -9,7 +9,7 @@ import {startGitHub, type GitHubServer} from '../lab/github.js'
 import {CONTEXT, HEAD, MERGE, RENDER, request, workflowRun} from './harness.js'
 
 let hub: GitHubServer
-const client = (token = hub.token, apiUrl = hub.url) => createGitHub({run: workflowRun({apiUrl}), token, clock})
+const client = (token = hub.token, apiUrl = hub.url) => new GitHub({run: workflowRun({apiUrl}), token, clock})
 
 beforeAll(async () => {
   hub = await startGitHub({basePath: '/api/v3'})

@@ -84,7 +84,7 @@ export class FakeGitHub extends GitHubState {
     return this.misbehave({status: 403, ...(kind === 'primary' ? primary : secondary), ...fault})
   }
 
-  /** For `createGitHub`'s `transport` option. */
+  /** For `GitHub`'s `transport` option. */
   readonly transport: typeof send = ({method = 'GET', url, headers, body, authorizations}, signal) =>
     new Promise((resolve, reject) => {
       signal.throwIfAborted()

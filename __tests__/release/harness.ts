@@ -1,5 +1,5 @@
 import {afterEach} from '@jest/globals'
-import {createGitHub} from '../../src/github/api.js'
+import {GitHub} from '../../src/github/api.js'
 import type {Target} from '../../src/model/goal.js'
 import {Secrets} from '../../src/model/secrets.js'
 import type {WorkflowRun} from '../../src/model/workflow-run.js'
@@ -37,7 +37,7 @@ export class Scene {
     return waitForRelease({
       request: {...request, goal: {...request.goal, ...(targets && {targets})}},
       run,
-      github: createGitHub({run, token: github.token, clock, transport: github.transport}),
+      github: new GitHub({run, token: github.token, clock, transport: github.transport}),
       clock,
       secrets: new Secrets(secret => this.masked.push(secret)),
       signal: this.job.signal,

@@ -2,7 +2,7 @@ import {getInput, saveState, setSecret} from '@actions/core'
 import {runWait} from '../engine/engine.js'
 import {interruptionSignal} from '../engine/process.js'
 import {readRequest} from '../engine/request.js'
-import {createGitHub} from '../github/api.js'
+import {GitHub} from '../github/api.js'
 import {createPublisher, type Publisher} from '../github/publisher.js'
 import {readWorkflowRun} from '../github/workflow-run.js'
 import {systemClock as clock} from '../model/clock.js'
@@ -36,7 +36,7 @@ export async function run(): Promise<number> {
     workspace: env.GITHUB_WORKSPACE ?? '',
     secrets
   })
-  const github = createGitHub({run, token: request.reporting.githubToken, clock})
+  const github = new GitHub({run, token: request.reporting.githubToken, clock})
   const page = (): PageOptions => ({name: secrets.redact(request.reporting.name), runUrl: run.url, now: clock.now()})
   // Made on first use, when the kubeconfig's credentials are known: the step's name goes to GitHub too.
   let made: Publisher | undefined
@@ -44,7 +44,6 @@ export async function run(): Promise<number> {
     (made ??= createPublisher({
       github,
       run,
-      clock,
       log,
       request: {...request, reporting: secrets.redactAll(request.reporting)},
       render: {comment: snapshots => renderComment(snapshots, page()), headline},

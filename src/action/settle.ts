@@ -1,5 +1,5 @@
 import {getInput, getState, setSecret} from '@actions/core'
-import {createGitHub} from '../github/api.js'
+import {GitHub} from '../github/api.js'
 import {settlePending} from '../github/publishing/post-step.js'
 import {readWorkflowRun} from '../github/workflow-run.js'
 import {systemClock as clock} from '../model/clock.js'
@@ -10,6 +10,6 @@ import {ActionLog} from './log.js'
 export async function settle(): Promise<void> {
   const pending = getState('pending')
   if (!pending) return
-  const github = createGitHub({run: readWorkflowRun(process.env), token: getInput('github-token'), clock})
+  const github = new GitHub({run: readWorkflowRun(process.env), token: getInput('github-token'), clock})
   await settlePending(pending, {github, log: new ActionLog(new Secrets(setSecret))})
 }

@@ -1,7 +1,7 @@
 import {runWait} from '../engine/engine.js'
 import {interruptionSignal} from '../engine/process.js'
 import {readRequest} from '../engine/request.js'
-import {createGitHub} from '../github/api.js'
+import {GitHub} from '../github/api.js'
 import {systemClock as clock} from '../model/clock.js'
 import type {RolloutDocument} from '../model/document.js'
 import {Secrets} from '../model/secrets.js'
@@ -43,7 +43,7 @@ export async function run(args: string[]): Promise<number> {
     secrets,
     signal,
     refusal: reason ? {verdict: 'usage', reason} : read.refusal,
-    github: createGitHub({run, token: request.reporting.githubToken, clock}),
+    github: new GitHub({run, token: request.reporting.githubToken, clock}),
     listener: snapshots => display.update(snapshots),
     onPodLog: (installation, log) => display.print(podLogEntries(installation, log))
   })

@@ -1,7 +1,7 @@
 import {within, type Clock} from '../model/clock.js'
 import {messageOf} from '../model/errors.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
-import {NetworkFault, send, type WebRequest, type Reply} from '../net/client.js'
+import {NetworkFault, send} from '../net/client.js'
 import {ConditionalReads} from './conditional.js'
 import {explanationIn, GitHubError, kindOf, type Answer, type FailureKind} from './errors.js'
 import {createOctokit, type Octokit, type Rest} from './octokit.js'
@@ -21,10 +21,6 @@ export interface GitHubOptions {
   transport?: typeof send
 }
 
-export function createGitHub(options: GitHubOptions): GitHub {
-  return new GitHub(options)
-}
-
 /**
  * Octokit under our rules. Reads are conditional, nothing is retried, and while a rate limit lasts every call fails at
  * once. Every failure, an aborted signal included, is a `GitHubError`; after an `unavailable` one a write may or may
@@ -38,7 +34,6 @@ export class GitHub {
   readonly hasToken: boolean
   readonly #token: string
   private readonly repository: string
-  private readonly transport: typeof send
 
   constructor({run, token, clock, transport = send}: GitHubOptions) {
     this.clock = clock
@@ -46,10 +41,11 @@ export class GitHub {
     this.#token = token.trim()
     this.hasToken = this.#token !== ''
     this.repository = run.repository
-    this.transport = transport
     const reads = new ConditionalReads()
     const octokit = createOctokit(run.apiUrl, this.#token, (query, signal) =>
-      reads.send(query, conditional => this.transmit(conditional, signal))
+      reads.send(query, conditional =>
+        within(clock, REQUEST_TIMEOUT_MS, signal, limit => transport(conditional, limit))
+      )
     )
     octokit.hook.wrap('request', (request, options) => this.exchange(async () => request(options)))
     this.rest = octokit.rest
@@ -79,10 +75,6 @@ export class GitHub {
     if (kind === 'rate_limited') throw this.rateLimit.refusal(status)
     const explanation = status < 300 ? 'the body is not JSON' : explanationIn(answer)
     throw this.failure(kind, status, `GitHub answered ${status}${explanation && `: ${explanation}`}`)
-  }
-
-  private transmit(query: WebRequest, parent?: AbortSignal): Promise<Reply> {
-    return within(this.clock, REQUEST_TIMEOUT_MS, parent, signal => this.transport(query, signal))
   }
 
   private failure(kind: FailureKind, status: number, message: string): GitHubError {

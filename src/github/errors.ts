@@ -30,6 +30,19 @@ export function isTransient(error: unknown): boolean {
   return failedAs(error, 'unavailable', 'rate_limited')
 }
 
+/** Whether GitHub will not tell, though it accepts the token. */
+export function isRefusal(error: unknown): boolean {
+  return failedAs(error, 'forbidden', 'not_found', 'rejected')
+}
+
+/** The answer, or undefined after a failure that the caller expects. */
+export function unless<T>(answer: Promise<T>, isExpected: (error: unknown) => boolean): Promise<T | undefined> {
+  return answer.catch((error: unknown) => {
+    if (isExpected(error)) return undefined
+    throw error
+  })
+}
+
 /** GitHub's own explanation. A proxy's error page is not JSON, and gives none. */
 export function explanationIn({data}: Answer): string {
   const {message, errors} = asRecord(data)

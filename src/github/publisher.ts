@@ -1,13 +1,9 @@
 import {randomUUID} from 'node:crypto'
-import type {Clock} from '../model/clock.js'
 import {messageOf} from '../model/errors.js'
-import type {Request} from '../model/request.js'
 import type {FinalSnapshot, Snapshot} from '../model/snapshot.js'
-import type {WorkflowRun} from '../model/workflow-run.js'
-import type {GitHub} from './api.js'
 import {ReportPlan} from './publishing/plan.js'
 import type {PendingState} from './publishing/post-step.js'
-import type {Renderers, Scene} from './publishing/scene.js'
+import type {Scene} from './publishing/scene.js'
 import {Scheduler} from './publishing/scheduler.js'
 import {Warnings, type Log} from './publishing/warnings.js'
 
@@ -19,12 +15,7 @@ const CANCELLED_FINISH_LIMIT_MS = 5_000
 const NO_PULL_REQUEST =
   'No pull request was found for this release, so there is no comment. Name one with `pull-request`, or set `comment: false`.'
 
-export interface PublisherOptions {
-  github: GitHub
-  run: WorkflowRun
-  request: Request
-  render: Renderers
-  clock: Clock
+export interface PublisherOptions extends Pick<Scene, 'github' | 'run' | 'request' | 'render'> {
   log: Log
   /** Keeps the latest state for `settlePending`. It is one line, and empty when nothing is left to settle. */
   savePending(state: string): void
@@ -61,14 +52,14 @@ class LivePublisher implements Publisher {
   private finished: Promise<{commentUrl: string}> | undefined
 
   constructor(private readonly options: PublisherOptions) {
-    const {github, run, request, render, clock, log} = options
+    const {github, run, request, render, log} = options
     const warnings = new Warnings(log, run.restricted)
     const save = (): void => this.save()
-    this.startedAt = clock.now()
+    this.startedAt = github.clock.now()
     this.scene = {github, run, request, render, waitId: randomUUID(), snapshots: [], endedAt: undefined, save}
     this.plan = new ReportPlan(this.scene, warnings)
     this.scheduler = new Scheduler({
-      clock,
+      clock: github.clock,
       rateLimit: github.rateLimit,
       tasks: () => this.plan.tasks(),
       afterRun: save,
@@ -86,9 +77,9 @@ class LivePublisher implements Publisher {
     (this.finished ??= this.conclude(documents))
 
   private async conclude(documents: readonly FinalSnapshot[]): Promise<{commentUrl: string}> {
-    const {clock, request, log} = this.options
+    const {github, request, log} = this.options
     this.scene.snapshots = documents
-    this.scene.endedAt = clock.now()
+    this.scene.endedAt = github.clock.now()
     this.save()
     const cancelled = documents.some(({verdict}) => verdict === 'cancelled')
     await this.scheduler.drain(cancelled ? CANCELLED_FINISH_LIMIT_MS : FINISH_LIMIT_MS)

@@ -1,4 +1,4 @@
-import {GitHubError} from './errors.js'
+import {GitHubError, unless} from './errors.js'
 
 export function isFullSha(ref: string): boolean {
   return /^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(ref)
@@ -11,11 +11,6 @@ export function isRefName(ref: string): boolean {
 }
 
 /** GitHub says "no such thing" with 404, with 422 of a commit, and with 409 in an empty repository. */
-export async function unlessAbsent<T>(answer: Promise<T>): Promise<T | undefined> {
-  try {
-    return await answer
-  } catch (error) {
-    if (error instanceof GitHubError && [404, 409, 422].includes(error.status)) return undefined
-    throw error
-  }
+export function unlessAbsent<T>(answer: Promise<T>): Promise<T | undefined> {
+  return unless(answer, error => error instanceof GitHubError && [404, 409, 422].includes(error.status))
 }

@@ -1,5 +1,5 @@
 import type {GitHub} from '../github/api.js'
-import {failedAs, GitHubError} from '../github/errors.js'
+import {GitHubError, isRefusal, unless} from '../github/errors.js'
 import {VerdictError} from '../model/errors.js'
 import {Unanswered} from './unanswered.js'
 
@@ -30,9 +30,5 @@ export async function required<T>(github: GitHub, permission: string, answer: Pr
 
 /** Like `required`, but undefined when GitHub will not tell, for what the wait can do without. */
 export function optional<T>(github: GitHub, answer: Promise<T>): Promise<T | undefined> {
-  const unlessRefused = answer.catch((error: unknown) => {
-    if (failedAs(error, 'forbidden', 'not_found', 'rejected')) return undefined
-    throw error
-  })
-  return required(github, '', unlessRefused)
+  return required(github, '', unless(answer, isRefusal))
 }

@@ -1,11 +1,11 @@
 import {isPending} from '../../model/snapshot.js'
 import type {GitHub} from '../api.js'
-import {failedAs} from '../errors.js'
+import {failedAs, unless} from '../errors.js'
 import {markerOf, stampOf} from './identity.js'
 import {bareOutcome} from './outcome.js'
 import {findMarkedComments, type Comment} from './own-comments.js'
 import {worstEnding, type Scene} from './scene.js'
-import {Ledger, NEVER, NOW, type Report, type UnsettledComment} from './task.js'
+import {Ledger, NEVER, NOW, type CommentPlace, type Report, type UnsettledComment} from './task.js'
 
 // Each edit puts the next further off. An hour of constant change takes 23, which leaves twelve jobs room for their
 // statuses and deployments within GitHub's 500 writes an hour.
@@ -15,15 +15,10 @@ const LONGEST_PAUSE_MS = 300_000
 // A comment posted before the clusters have answered would stay blank for the whole first pause.
 const FIRST_LOOK_MS = 2_000
 
-interface CommentPlace {
-  pullRequest: number
-  identity: string
-}
-
 /** The step's comment on one pull request. */
 export class CommentReport implements Report {
   readonly feature = 'comment'
-  readonly ledger: Ledger
+  readonly ledger = new Ledger(() => this.scene.save())
   /** A pull request that has stopped being the target gets the final report, if it got any. */
   isTarget = true
   url = ''
@@ -37,9 +32,7 @@ export class CommentReport implements Report {
   constructor(
     private readonly scene: Scene,
     private readonly place: CommentPlace
-  ) {
-    this.ledger = new Ledger(() => scene.save())
-  }
+  ) {}
 
   dueAt(): number {
     const {snapshots, endedAt, github} = this.scene
@@ -120,12 +113,8 @@ function compose({identity}: CommentPlace, stamp: string, text: string): string 
 
 /** Undefined when somebody has deleted the comment. */
 async function edit(github: GitHub, id: number, body: string, signal: AbortSignal): Promise<Comment | undefined> {
-  try {
-    return (await github.rest.issues.updateComment({...github.repo(signal), comment_id: id, body})).data
-  } catch (error) {
-    if (failedAs(error, 'not_found')) return undefined
-    throw error
-  }
+  const editing = github.rest.issues.updateComment({...github.repo(signal), comment_id: id, body})
+  return (await unless(editing, error => failedAs(error, 'not_found')))?.data
 }
 
 async function remove(github: GitHub, id: number, signal: AbortSignal): Promise<void> {

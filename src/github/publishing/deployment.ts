@@ -9,32 +9,24 @@ import {fitLine} from '../text.js'
 import {deploymentTaskOf} from './identity.js'
 import {bareOutcome, LONGEST_DESCRIPTION, outcomeOf, type Outcome} from './outcome.js'
 import {installationsOf, worstEnding, type Scene} from './scene.js'
-import {Ledger, NEVER, NOW, type Report, type UnsettledDeployment} from './task.js'
+import {Ledger, NEVER, NOW, type DeploymentPlace, type Report, type UnsettledDeployment} from './task.js'
 
 // Every success retires those before it, so only the latest few can still be active.
 const RECENT_DEPLOYMENTS = 10
-
-interface DeploymentPlace {
-  sha: string
-  environment: string
-  identity: string
-}
 
 type GitHubDeployment = Data<Rest['repos']['getDeployment']>
 
 /** One GitHub Deployment for the whole step: an environment is released only when all its installations are. */
 export class DeploymentReport implements Report {
   readonly feature = 'deployment'
-  readonly ledger: Ledger
+  readonly ledger = new Ledger(() => this.scene.save())
   private id: number | undefined
   private announced = false
 
   constructor(
     private readonly scene: Scene,
     private readonly place: DeploymentPlace
-  ) {
-    this.ledger = new Ledger(() => scene.save())
-  }
+  ) {}
 
   dueAt(): number {
     if (worstEnding(this.scene)) return this.ledger.settled ? NEVER : NOW

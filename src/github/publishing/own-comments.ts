@@ -1,9 +1,10 @@
 import {asRecord} from '../../model/json.js'
 import type {GitHub} from '../api.js'
-import {failedAs} from '../errors.js'
+import {failedAs, isRefusal, unless} from '../errors.js'
 import type {Data, Rest} from '../octokit.js'
 import {listAll} from '../pages.js'
 import {markerOf} from './identity.js'
+import type {CommentPlace} from './task.js'
 
 export type Comment = Data<Rest['issues']['getComment']>
 
@@ -19,7 +20,7 @@ export interface MarkedComments {
 /** A token may edit anybody's comment, so the marker alone proves nothing. */
 export async function findMarkedComments(
   github: GitHub,
-  {pullRequest, identity}: {pullRequest: number; identity: string},
+  {pullRequest, identity}: CommentPlace,
   signal: AbortSignal
 ): Promise<MarkedComments> {
   const all = await listAll(page =>
@@ -47,12 +48,7 @@ async function ownLogin(github: GitHub, signal: AbortSignal): Promise<string | u
   return !app || app.endsWith('[bot]') ? app : `${app}[bot]`
 }
 
-async function unlessWithheld<T>(answer: Promise<T>): Promise<T | undefined> {
-  try {
-    return await answer
-  } catch (error) {
-    // GraphQL refuses with status 200 and a list of errors.
-    if (failedAs(error, 'forbidden', 'not_found', 'rejected') || asRecord(error).errors) return undefined
-    throw error
-  }
+function unlessWithheld<T>(answer: Promise<T>): Promise<T | undefined> {
+  // GraphQL refuses with status 200 and a list of errors.
+  return unless(answer, error => isRefusal(error) || Boolean(asRecord(error).errors))
 }

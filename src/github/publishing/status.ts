@@ -4,17 +4,12 @@ import {listAll} from '../pages.js'
 import {unlessAbsent} from '../refs.js'
 import {bareOutcome, outcomeOf, type Outcome} from './outcome.js'
 import type {Scene} from './scene.js'
-import {Ledger, NEVER, NOW, type Report, type UnsettledStatus} from './task.js'
-
-interface StatusPlace {
-  sha: string
-  context: string
-}
+import {Ledger, NEVER, NOW, type StatusPlace, type Report, type UnsettledStatus} from './task.js'
 
 /** One installation's status on one commit: pending once, then settled once. */
 export class StatusReport implements Report {
   readonly feature = 'status'
-  readonly ledger: Ledger
+  readonly ledger = new Ledger(() => this.scene.save())
   /** The installation's latest, or undefined if it is no longer among the snapshots. */
   snapshot: Snapshot | undefined
   /** A commit that has stopped being a target gets nothing new, but what is pending on it is settled. */
@@ -25,9 +20,7 @@ export class StatusReport implements Report {
     private readonly scene: Scene,
     private readonly place: StatusPlace,
     readonly installation: string
-  ) {
-    this.ledger = new Ledger(() => scene.save())
-  }
+  ) {}
 
   get isFinal(): boolean {
     return this.snapshot ? hasEnded(this.snapshot) : this.scene.endedAt !== undefined

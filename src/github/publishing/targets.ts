@@ -2,7 +2,7 @@
 import {chartsAmong, revisionAmong} from '../../model/goal.js'
 import {resolveCommit} from '../commits.js'
 import {failedAs, GitHubError, isTransient} from '../errors.js'
-import {getPullRequest, pullRequestOf} from '../pull-requests.js'
+import {getPullRequest, pullRequestOf, type PullRequest} from '../pull-requests.js'
 import {isFullSha} from '../refs.js'
 import {findVersionTag} from '../tags.js'
 import {awaitsRelease, type Scene} from './scene.js'
@@ -106,11 +106,7 @@ export class CommitLookup extends Lookup<Released, string> {
   }
 }
 
-export interface PullRequestTarget {
-  number: number
-  headSha: string
-}
-
+type PullRequestTarget = Pick<PullRequest, 'number' | 'headSha'>
 type Lead = {number: number} | {sha: string}
 
 /** The pull request of the input, else of the event, else the one that merged the released commit. */

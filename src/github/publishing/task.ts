@@ -16,30 +16,26 @@ export interface Task {
   run(signal: AbortSignal): Promise<void>
 }
 
-export interface UnsettledStatus {
-  kind: 'status'
+export interface StatusPlace {
   sha: string
   context: string
-  verdict?: Verdict
 }
 
-export interface UnsettledComment {
-  kind: 'comment'
+export interface CommentPlace {
   pullRequest: number
   identity: string
-  verdict?: Verdict
 }
 
-export interface UnsettledDeployment {
-  kind: 'deployment'
+export interface DeploymentPlace {
   sha: string
   environment: string
-  /** Undefined until GitHub has answered its creation. */
-  id?: number
   identity: string
-  verdict?: Verdict
 }
 
+export type UnsettledStatus = StatusPlace & {kind: 'status'; verdict?: Verdict}
+export type UnsettledComment = CommentPlace & {kind: 'comment'; verdict?: Verdict}
+/** It has no `id` until GitHub has answered its creation. */
+export type UnsettledDeployment = DeploymentPlace & {kind: 'deployment'; id?: number; verdict?: Verdict}
 export type Unsettled = UnsettledStatus | UnsettledComment | UnsettledDeployment
 
 /** A task that shows something on GitHub. */
