@@ -18,28 +18,20 @@ export interface ReleaseOutcome {
 
 /** What the release wait has learnt so far. */
 export class ReleaseTracker {
-  private readonly timeline: Span[] = []
-  private readonly warnings: string[] = []
-
   constructor(
-    public found: Pick<ReleaseOutcome, 'targets' | 'version'>,
-    private report: ReleaseReport,
+    readonly found: ReleaseOutcome,
     private readonly clock: Clock,
     private readonly secrets: Secrets
   ) {}
 
   note(facts: Partial<ReleaseReport>): void {
-    this.report = {...this.report, ...facts}
-  }
-
-  warn(warning: string): void {
-    this.warnings.push(warning)
+    Object.assign(this.found.report, facts)
   }
 
   /** The span stays open when the work ends the wait. */
   async timed<T>(activity: 'tagging' | 'publishing', work: () => Promise<T>): Promise<T> {
     const span = {subject: 'release', activity, detail: '', startedAt: this.timestamp(), finishedAt: ''}
-    this.timeline.push(span)
+    this.found.timeline.push(span)
     const result = await work()
     span.finishedAt = this.timestamp()
     return result
@@ -47,7 +39,7 @@ export class ReleaseTracker {
 
   /** A copy, so that a listener may keep it. */
   outcome(): ReleaseOutcome {
-    const {report, timeline, warnings} = this
+    const {report, timeline, warnings} = this.found
     return {...this.found, ...this.secrets.redactAll({report, timeline, warnings})}
   }
 

@@ -13,7 +13,7 @@ export async function waitForCharts(
   record: (artifacts: Artifact[]) => void
 ): Promise<void> {
   const address = options.release.chartRepository
-  const repository = address.startsWith('oci:') ? ociRepository(options) : helmRepository(options)
+  const find = address.startsWith('oci:') ? ociRepository(options) : helmRepository(options)
   const artifacts = new Map<ChartTarget, Artifact>()
   const described = (some: readonly ChartTarget[]): string => `${describeCharts(some)} in ${address}`
   const advice = charts.every(({named}) => named)
@@ -22,7 +22,7 @@ export async function waitForCharts(
   let missing = charts
 
   await poll(polling, described(charts), async () => {
-    const sightings = await repository.find(missing, polling.signal)
+    const sightings = await find(missing, polling.signal)
     for (const {chart, artifact} of sightings) artifacts.set(chart, artifact)
     record([...artifacts.values()])
 

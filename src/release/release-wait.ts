@@ -3,7 +3,7 @@ import {isFullSha} from '../github/refs.js'
 import {within, type Clock} from '../model/clock.js'
 import type {ReleaseReport} from '../model/document.js'
 import {endingOf} from '../model/errors.js'
-import {chartsAmong, describeCharts, revisionAmong, type RevisionTarget, type Target} from '../model/goal.js'
+import {chartsAmong, describeCharts, revisionAmong, type Target} from '../model/goal.js'
 import type {Request} from '../model/request.js'
 import type {Secrets} from '../model/secrets.js'
 import {shortCommit} from '../model/words.js'
@@ -25,26 +25,29 @@ export interface ReleaseWaitOptions {
   onProgress(progress: ReleaseOutcome): void
 }
 
-/** Adds to the tracker, and returns what it established. */
-type ReleaseStep = (options: ReleaseWaitOptions, tracker: ReleaseTracker, polling: PollOptions) => Promise<string>
-
 // How long the look taken at the deadline may run over it.
 const LAST_LOOK_MS = 10_000
 
 /** Waits for whatever must exist before a cluster can run it. It never throws, and asks nothing that it need not. */
 export async function waitForRelease(options: ReleaseWaitOptions): Promise<ReleaseOutcome> {
   const {request, clock, secrets, signal} = options
-  const {targets, version, report} = unawaitedRelease(options)
-  const tracker = new ReleaseTracker({targets, version}, report, clock, secrets)
-  const steps = stepsFor(request)
-  if (steps.length === 0) return tracker.outcome()
-
+  const tracker = new ReleaseTracker(unawaitedRelease(options), clock, secrets)
+  const {targets} = request.goal
+  const {chartRepository, timeoutMs} = request.release
+  const [charts, revision] = [chartsAmong(targets), revisionAmong(targets)]
   try {
-    await within(clock, request.release.timeoutMs + LAST_LOOK_MS, signal, async limit => {
+    await within(clock, timeoutMs + LAST_LOOK_MS, signal, async limit => {
       const polling = startPolling(options, tracker, limit)
       const established: string[] = []
-      for (const step of steps) established.push(await step(options, tracker, polling))
-      tracker.note({verdict: 'available', reason: established.join('; ')})
+      if (revision && !isFullSha(revision.commit)) {
+        const commit = await resolveRevision(options, revision.commit, polling)
+        tracker.found.targets = targets.map(target => (target === revision ? {...revision, commit} : target))
+        tracker.note({sha: commit})
+        established.push(`the revision is commit ${shortCommit(commit)}`)
+      }
+      if (charts.some(({version}) => version === '')) established.push(await findVersion(options, tracker, polling))
+      if (charts.length > 0 && chartRepository !== '') established.push(await findCharts(options, tracker, polling))
+      if (established.length > 0) tracker.note({verdict: 'available', reason: established.join('; ')})
     })
   } catch (error) {
     tracker.note(endingOf(error))
@@ -70,15 +73,6 @@ export function unawaitedRelease({request, run}: Pick<ReleaseWaitOptions, 'reque
   return {targets, version, report, timeline: [], warnings: []}
 }
 
-function stepsFor({goal: {targets}, release}: Request): ReleaseStep[] {
-  const [charts, revision] = [chartsAmong(targets), revisionAmong(targets)]
-  return [
-    ...(revision && !isFullSha(revision.commit) ? [findRevision(revision)] : []),
-    ...(charts.some(({version}) => version === '') ? [findVersion] : []),
-    ...(charts.length > 0 && release.chartRepository !== '' ? [findCharts] : [])
-  ]
-}
-
 function startPolling(options: ReleaseWaitOptions, tracker: ReleaseTracker, signal: AbortSignal): PollOptions {
   const {clock} = options
   const {timeoutMs} = options.request.release
@@ -89,7 +83,7 @@ function startPolling(options: ReleaseWaitOptions, tracker: ReleaseTracker, sign
     deadline: clock.now() + timeoutMs,
     cancelled: options.signal,
     signal,
-    warn: warning => tracker.warn(warning),
+    warn: warning => tracker.found.warnings.push(warning),
     tell(reason) {
       tracker.note({reason})
       const progress = tracker.outcome()
@@ -100,22 +94,15 @@ function startPolling(options: ReleaseWaitOptions, tracker: ReleaseTracker, sign
   }
 }
 
-function findRevision(revision: RevisionTarget): ReleaseStep {
-  return async (options, tracker, polling) => {
-    const commit = await resolveRevision(options, revision.commit, polling)
-    tracker.found.targets = tracker.found.targets.map(target => (target === revision ? {...revision, commit} : target))
-    tracker.note({sha: commit})
-    return `the revision is commit ${shortCommit(commit)}`
-  }
-}
-
+/** Like `findCharts`, it adds to the tracker and returns what it established. */
 function findVersion(options: ReleaseWaitOptions, tracker: ReleaseTracker, polling: PollOptions): Promise<string> {
   return tracker.timed('tagging', async () => {
     const {targets} = tracker.found
     const commit = await mergedCommit(options, options.request.reporting.pullRequest, polling)
     tracker.note({sha: commit})
     const {tag, sha, version, charts} = await waitForTag(options, commit, chartsAmong(targets), polling)
-    tracker.found = {version, targets: asReleased(targets, version, charts)}
+    tracker.found.version = version
+    tracker.found.targets = asReleased(targets, version, charts)
     tracker.note({tag, sha})
     return `commit ${shortCommit(sha)} is tagged ${tag}`
   })

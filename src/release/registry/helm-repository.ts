@@ -8,7 +8,7 @@ import {
   chartArtifact,
   isWanted,
   notAllowed,
-  type ChartRepository,
+  type FindCharts,
   type RepositoryOptions,
   type Sighting
 } from './repository.js'
@@ -19,7 +19,7 @@ const LARGEST_INDEX_BYTES = 200 * 2 ** 20
 const DOWNLOAD_TIMEOUT_MS = 180_000
 
 /** A classic repository. Each look must ask for the same charts as the first one did, or for fewer. */
-export function helmRepository(options: RepositoryOptions): ChartRepository {
+export function helmRepository(options: RepositoryOptions): FindCharts {
   const {release, clock} = options
   const url = new URL(`${release.chartRepository}/index.yaml`)
   const basic = basicAuthorization(options)
@@ -49,12 +49,10 @@ export function helmRepository(options: RepositoryOptions): ChartRepository {
     return {chart, artifact, hint: entries.length === 0 ? `the index has no chart named ${name}` : ''}
   }
 
-  return {
-    async find(charts, signal) {
-      const names = charts.map(({name}) => name)
-      const index = await within(clock, DOWNLOAD_TIMEOUT_MS, signal, limit => download(names, limit))
-      return charts.map(chart => sighting(chart, index))
-    }
+  return async (charts, signal) => {
+    const names = charts.map(({name}) => name)
+    const index = await within(clock, DOWNLOAD_TIMEOUT_MS, signal, limit => download(names, limit))
+    return charts.map(chart => sighting(chart, index))
   }
 }
 

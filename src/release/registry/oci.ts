@@ -9,7 +9,7 @@ import {
   chartArtifact,
   isWanted,
   notAllowed,
-  type ChartRepository,
+  type FindCharts,
   type RepositoryOptions,
   type Sighting
 } from './repository.js'
@@ -26,19 +26,17 @@ const REQUEST_TIMEOUT_MS = 30_000
 // Registries put 50 to 1,000 tags on a page.
 const MOST_TAG_PAGES = 20
 
-export function ociRepository(options: RepositoryOptions): ChartRepository {
+export function ociRepository(options: RepositoryOptions): FindCharts {
   const known = new Map<ChartTarget, OciChart>()
-  return {
-    async find(charts, signal) {
-      const sightings: Sighting[] = []
-      // One after another: registries limit bursts, and a refusal should be met once.
-      for (const target of charts) {
-        const chart = known.get(target) ?? new OciChart(target, options)
-        known.set(target, chart)
-        sightings.push(await chart.find(signal))
-      }
-      return sightings
+  return async (charts, signal) => {
+    const sightings: Sighting[] = []
+    // One after another: registries limit bursts, and a refusal should be met once.
+    for (const target of charts) {
+      const chart = known.get(target) ?? new OciChart(target, options)
+      known.set(target, chart)
+      sightings.push(await chart.find(signal))
     }
+    return sightings
   }
 }
 

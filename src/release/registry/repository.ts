@@ -15,10 +15,8 @@ export interface Sighting {
   hint: string
 }
 
-export interface ChartRepository {
-  /** One sighting for each chart. Throws Unanswered when asking again may help, else a VerdictError. */
-  find(charts: readonly ChartTarget[], signal: AbortSignal): Promise<Sighting[]>
-}
+/** One sighting for each chart. Throws Unanswered when asking again may help, else a VerdictError. */
+export type FindCharts = (charts: readonly ChartTarget[], signal: AbortSignal) => Promise<Sighting[]>
 
 export interface RepositoryOptions {
   release: ReleaseRequest
