@@ -5,8 +5,7 @@ import {PAGE} from '../__tests__/fixtures/documents.js'
 import {SAMPLES} from '../__tests__/fixtures/documents-samples.js'
 import {toolAtHand} from '../__tests__/lab/tools.js'
 import {messageOf} from '../src/model/errors.js'
-import {renderComment} from '../src/report/comment.js'
-import {renderSummary} from '../src/report/summary.js'
+import {renderComment, renderSummary} from '../src/report/page/page.js'
 import {openPage, show} from './render-report/browser.js'
 
 const USAGE = `Usage: npm run render-report -- <report.md> <picture.png>

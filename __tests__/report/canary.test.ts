@@ -1,7 +1,6 @@
 import {describe, expect, test} from '@jest/globals'
 import type {WorkloadNode} from '../../src/model/tree.js'
-import {renderComment} from '../../src/report/comment.js'
-import {renderSummary} from '../../src/report/summary.js'
+import {renderComment, renderSummary} from '../../src/report/page/page.js'
 import {at, deployer, document, named, PAGE, pending} from '../fixtures/documents.js'
 import {abortedRollout, pausedRollout} from '../fixtures/documents-rollouts.js'
 import {canary} from '../fixtures/documents-samples.js'

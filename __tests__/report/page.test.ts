@@ -1,6 +1,5 @@
 import {describe, expect, test} from '@jest/globals'
-import {renderComment} from '../../src/report/comment.js'
-import {renderSummary} from '../../src/report/summary.js'
+import {renderComment, renderSummary} from '../../src/report/page/page.js'
 import {after, deployer, document, named, PAGE, pending, problem, span, workload} from '../fixtures/documents.js'
 import {failure, fleet, release, success, waiting} from '../fixtures/documents-samples.js'
 import {all, openTables, pageText, parsePage, textOf} from './read-page.js'

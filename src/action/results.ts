@@ -6,8 +6,7 @@ import type {RolloutDocument} from '../model/document.js'
 import {documentOf, type FinalSnapshot} from '../model/snapshot.js'
 import {worstOf} from '../model/verdict.js'
 import {renderOutputs} from '../report/outputs.js'
-import type {PageOptions} from '../report/page/page.js'
-import {renderSummary} from '../report/summary.js'
+import {renderSummary, type PageOptions} from '../report/page/page.js'
 import type {ActionLog} from './log.js'
 
 /** Sets the outputs and writes the job summary. One that cannot be written costs neither the others nor the verdict. */

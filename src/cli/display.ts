@@ -1,6 +1,6 @@
 import type {Clock} from '../model/clock.js'
 import type {FinalSnapshot, Snapshot} from '../model/snapshot.js'
-import {causeWords, grouped, remarks} from '../report/causes.js'
+import {causeWords, grouped, warningsOf} from '../report/causes.js'
 import {endingEntries} from '../report/log-ending.js'
 import {entry, type LogEntry} from '../report/log-entry.js'
 import {Narrator} from '../report/log.js'
@@ -87,9 +87,7 @@ class LiveTable implements Display {
   }
 
   private newWarnings(): LogEntry[] {
-    const fresh = this.snapshots
-      .flatMap(({warnings, installation}) => remarks(warnings, this.snapshots.length > 1 ? installation : ''))
-      .filter(warning => !this.warned.has(JSON.stringify(warning)))
+    const fresh = warningsOf(this.snapshots).filter(warning => !this.warned.has(JSON.stringify(warning)))
     for (const warning of fresh) this.warned.add(JSON.stringify(warning))
     return grouped(fresh).map(warning => entry('warning', causeWords(warning)))
   }

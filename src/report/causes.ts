@@ -1,4 +1,5 @@
 import type {Problem} from '../model/document.js'
+import type {Snapshot} from '../model/snapshot.js'
 import {descendantsOf} from '../model/tree.js'
 import {count, describe, listSome} from '../model/words.js'
 import {metricWords} from './canary-words.js'
@@ -68,6 +69,11 @@ export function nextSteps(rows: readonly PlacedRow[]): Observation[] {
 /** Observations about a whole installation. */
 export function remarks(texts: readonly string[], installation: string): Observation[] {
   return texts.filter(Boolean).map(text => ({label: '', text, installation, object: '', pods: ''}))
+}
+
+/** Every installation's warnings, which name it only in a fleet. */
+export function warningsOf(snapshots: readonly Snapshot[]): Observation[] {
+  return snapshots.flatMap(({warnings, installation}) => remarks(warnings, snapshots.length > 1 ? installation : ''))
 }
 
 function some(names: string[], most: number): string {

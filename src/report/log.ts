@@ -1,7 +1,7 @@
 import {isPending, type FinalSnapshot, type PendingSnapshot, type Snapshot} from '../model/snapshot.js'
 import {count, describe} from '../model/words.js'
 import {pauseWords} from './canary-words.js'
-import {causeWords, grouped, remarks} from './causes.js'
+import {causeWords, grouped, remarks, warningsOf} from './causes.js'
 import {ChangeTracker, type Fact} from './change-tracker.js'
 import {endingEntries} from './log-ending.js'
 import {entry, MOST_ANNOTATIONS, type LogEntry} from './log-entry.js'
@@ -131,9 +131,7 @@ export class Narrator {
   }
 
   private newWarnings(now: number): LogEntry[] {
-    const fresh = this.latest
-      .flatMap(snapshot => remarks(snapshot.warnings, this.nameOf(snapshot)))
-      .filter(({text, installation}) => !this.warned.get(text)?.has(installation))
+    const fresh = warningsOf(this.latest).filter(({text, installation}) => !this.warned.get(text)?.has(installation))
     const entries = grouped(fresh).map(warning => {
       const annotate = !this.warned.has(warning.text) && this.warned.size < MOST_ANNOTATIONS
       if (!this.warned.has(warning.text)) this.warned.set(warning.text, new Set())

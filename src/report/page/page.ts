@@ -1,7 +1,7 @@
-import {isPending, type Snapshot} from '../../model/snapshot.js'
+import {isPending, type FinalSnapshot, type Snapshot} from '../../model/snapshot.js'
 import {clip} from '../../model/text.js'
 import {count} from '../../model/words.js'
-import {diagnoses, grouped, messages, nextSteps, remarks, type Cause} from '../causes.js'
+import {diagnoses, grouped, messages, nextSteps, remarks, warningsOf, type Cause} from '../causes.js'
 import {clipAll, joined} from '../text.js'
 import {clockTime, timeTaken} from '../time.js'
 import {badgeOf, tally, titleOf, worstFirst} from '../verdict-words.js'
@@ -20,13 +20,17 @@ export interface PageOptions {
 }
 
 /** What sets the summary and the comment apart. */
-export interface PageFormat {
+interface PageFormat {
   bytes: number
   timeline: boolean
   /** Where to find what was cut. */
   restIsIn: string
 }
 
+// GitHub takes 65,536; the difference leaves room for the hidden marker.
+const COMMENT: PageFormat = {bytes: 64_000, timeline: false, restIsIn: "the run's summary and log"}
+// GitHub drops a summary of more than 1 MiB whole.
+const SUMMARY: PageFormat = {bytes: 1_000_000, timeline: true, restIsIn: 'the log and the document'}
 const LONGEST_NAME = 120
 
 function causeList(heading: string, causes: readonly Cause[]): string {
@@ -84,9 +88,7 @@ function compose(whole: readonly Snapshot[], options: PageOptions, format: PageF
   const worst = first.snapshot
   const rows = installations.flatMap(installation => installation.rows)
   const steps = grouped(nextSteps(rows))
-  const warnings = grouped(
-    snapshots.flatMap(({warnings, installation}) => remarks(warnings, fleet ? installation : ''))
-  )
+  const warnings = grouped(warningsOf(snapshots))
   const cut = cutWords(installations, detail, [steps, warnings], clipped !== whole)
   const oneReason = snapshots.every(({reason}) => reason === worst.reason)
   const main = fleet ? overview(installations, detail.installationDetail && !oneReason) : first.table
@@ -124,11 +126,21 @@ function truncated(page: string, {bytes, restIsIn}: PageFormat, runUrl: string):
 }
 
 /** The most detailed page that fits the format. */
-export function renderPage(snapshots: readonly Snapshot[], options: PageOptions, format: PageFormat): string {
+function renderPage(snapshots: readonly Snapshot[], options: PageOptions, format: PageFormat): string {
   let page = ''
   for (const detail of DETAILS) {
     page = `${compose(snapshots, options, format, detail)}\n`
     if (Buffer.byteLength(page) <= format.bytes) return page
   }
   return truncated(page, format, options.runUrl)
+}
+
+/** The pull request's comment, in GitHub's Markdown. Of a pending wait, only a pause's time left moves with the clock. */
+export function renderComment(snapshots: readonly Snapshot[], options: PageOptions): string {
+  return renderPage(snapshots, options, COMMENT)
+}
+
+/** The job summary, in GitHub's Markdown. */
+export function renderSummary(snapshots: readonly FinalSnapshot[], options: PageOptions): string {
+  return renderPage(snapshots, options, SUMMARY)
 }
