@@ -94,7 +94,7 @@ function startPolling(options: ReleaseWaitOptions, tracker: ReleaseTracker, sign
   }
 }
 
-/** Like `findCharts`, it adds to the tracker and returns what it established. */
+/** Adds to the tracker, and returns what it established. So does `findCharts`. */
 function findVersion(options: ReleaseWaitOptions, tracker: ReleaseTracker, polling: PollOptions): Promise<string> {
   return tracker.timed('tagging', async () => {
     const {targets} = tracker.found

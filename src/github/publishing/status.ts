@@ -4,7 +4,7 @@ import {listAll} from '../pages.js'
 import {unlessAbsent} from '../refs.js'
 import {bareOutcome, outcomeOf, type Outcome} from './outcome.js'
 import type {Scene} from './scene.js'
-import {Ledger, NEVER, NOW, type StatusPlace, type Report, type UnsettledStatus} from './task.js'
+import {Ledger, NEVER, NOW, type Report, type StatusPlace, type UnsettledStatus} from './task.js'
 
 /** One installation's status on one commit: pending once, then settled once. */
 export class StatusReport implements Report {
