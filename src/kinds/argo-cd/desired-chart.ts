@@ -31,7 +31,7 @@ export function syncOfChart(application: Application, chart: ChartTarget, contex
 function syncOfSource(application: Application, index: number, chart: ChartTarget, context: Context): DesiredSync {
   const source = sourcesOf(application.spec)[index] ?? {}
   const wanted = bareVersion(chart.version)
-  const {selector, follows} = selectorOf(source)
+  const selector = selectorOf(source)
   const compared = comparedRevisions(application)
   const desired = desiredVersion(wanted, selector)
   const syncOf = (versionOf: (revisions: readonly string[]) => string, lacking: Status | undefined): DesiredSync => ({
@@ -60,14 +60,12 @@ function syncOfSource(application: Application, index: number, chart: ChartTarge
 
   const labelled = desired.lacking ? [] : labelledVersions(application, chart.name, context)
   const running = labelled.find(version => !desired.accepts(version)) ?? labelled[0] ?? ''
-  const lacking = running
-    ? labelledOtherwise(running, wanted, selector, follows)
-    : unlabelled(chart.name, isRemote(application))
+  const lacking = running ? labelledOtherwise(running, wanted, selector) : unlabelled(chart.name, isRemote(application))
   return {...syncOf(whenCompared(running), lacking), running, syncWillTell: !desired.lacking}
 }
 
-function labelledOtherwise(running: string, wanted: string, selector: VersionSelector, follows: string): Status {
-  if (selector.type === 'fixed') return pinnedElsewhere(`${follows} (${running})`, wanted)
+function labelledOtherwise(running: string, wanted: string, selector: VersionSelector): Status {
+  if (selector.type === 'fixed') return pinnedElsewhere(`${selector.follows} (${running})`, wanted)
   if (isNewer(running, wanted)) return movedPast(running, wanted)
   return fetching(`its workloads are still labelled with ${running}, not ${wanted}`, REFRESH_STEP)
 }

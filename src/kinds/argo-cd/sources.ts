@@ -1,7 +1,7 @@
 import {lastSegment} from '../../judge/api/index.js'
 import {bareVersion, isVersion} from '../../versions/version.js'
 import {repositoryAddress, shortRefName, type GitRef} from '../common/git.js'
-import type {VersionSelector} from '../common/version-selector.js'
+import {selectorOfRef, type VersionSelector} from '../common/version-selector.js'
 import {sourcesOf, type Application, type ApplicationSource} from './resource.js'
 
 // Argo CD takes `1.2` for a version, and so for a pin.
@@ -43,18 +43,13 @@ export function gitRefOf({targetRevision}: ApplicationSource): GitRef {
   return {type: isTag ? 'fixed' : 'moving', name: shortRefName(name), follows: `${isTag ? 'tag' : 'ref'} ${name}`}
 }
 
-export function selectorOf(source: ApplicationSource): {selector: VersionSelector; follows: string} {
-  if (typeOf(source) === 'git') {
-    const {type, follows} = gitRefOf(source)
-    return {selector: {type: type === 'fixed' ? 'fixed' : 'moving'}, follows}
-  }
+export function selectorOf(source: ApplicationSource): VersionSelector {
+  if (typeOf(source) === 'git') return selectorOfRef(gitRefOf(source))
   const asked = source.targetRevision ?? ''
   if (isVersion(asked) || SHORT_VERSION.test(asked)) {
-    return {selector: {type: 'pin', version: bareVersion(asked)}, follows: `version ${asked}`}
+    return {type: 'pin', version: bareVersion(asked), follows: `version ${asked}`}
   }
-  if (asked.startsWith('sha256:')) return {selector: {type: 'fixed'}, follows: `digest ${asked}`}
-  if (typeOf(source) === 'oci' && !CONSTRAINT.test(asked)) {
-    return {selector: {type: 'moving'}, follows: `tag ${asked || 'latest'}`}
-  }
-  return {selector: {type: 'range', range: asked || '*'}, follows: `semver ${asked || '*'}`}
+  if (asked.startsWith('sha256:')) return {type: 'fixed', follows: `digest ${asked}`}
+  if (typeOf(source) === 'oci' && !CONSTRAINT.test(asked)) return {type: 'moving', follows: `tag ${asked || 'latest'}`}
+  return {type: 'range', range: asked || '*', follows: `semver ${asked || '*'}`}
 }

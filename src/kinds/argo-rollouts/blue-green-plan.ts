@@ -7,12 +7,13 @@ import {revisionOf, type Rollout} from './resources.js'
 
 // In the controller's order. The two analyses are spelt as in an AnalysisRun's `rollout-type` label.
 const STAGES = ['Start', 'PrePromotion', 'Pause', 'Switch', 'PostPromotion'] as const
-type Stage = (typeof STAGES)[number]
+type BlueGreenStage = (typeof STAGES)[number]
 
 export function blueGreenPlan(rollout: Rollout, strategy: IBlueGreenStrategy): Plan {
   const descriptions = describeStages(strategy)
   const stages = STAGES.filter(stage => descriptions[stage])
-  const indexOf = (stage: Stage): number => stages.filter(each => STAGES.indexOf(each) < STAGES.indexOf(stage)).length
+  const indexOf = (stage: BlueGreenStage): number =>
+    stages.filter(each => STAGES.indexOf(each) < STAGES.indexOf(stage)).length
   const {prePromotionAnalysisRunStatus: pre, postPromotionAnalysisRunStatus: post} = rollout.status?.blueGreen ?? {}
   const stage = stageOf(rollout)
   const analysis = stage === 'PrePromotion' ? pre : stage === 'PostPromotion' ? post : undefined
@@ -22,7 +23,8 @@ export function blueGreenPlan(rollout: Rollout, strategy: IBlueGreenStrategy): P
     index: stage ? indexOf(stage) : stages.length,
     detail: analysis ? `AnalysisRun ${analysis.name} is ${analysis.status || 'Pending'}` : shortfallOf(rollout),
     stoppedAt({badRuns}) {
-      const failedIn = (type: Stage): boolean => badRuns.some(run => run.metadata.labels?.['rollout-type'] === type)
+      const failedIn = (type: BlueGreenStage): boolean =>
+        badRuns.some(run => run.metadata.labels?.['rollout-type'] === type)
       if (wentWrong(post?.status) || failedIn('PostPromotion')) return indexOf('PostPromotion')
       if (wentWrong(pre?.status) || failedIn('PrePromotion')) return indexOf('PrePromotion')
       return rollout.status?.pauseConditions?.length && stage ? indexOf(stage) : undefined
@@ -34,7 +36,7 @@ export function blueGreenPlan(rollout: Rollout, strategy: IBlueGreenStrategy): P
 }
 
 /** Empty for a stage that the strategy does not have. */
-function describeStages(strategy: IBlueGreenStrategy): Record<Stage, string> {
+function describeStages(strategy: IBlueGreenStrategy): Record<BlueGreenStage, string> {
   const {autoPromotionEnabled, autoPromotionSeconds: seconds} = strategy
   const timedPause = seconds ? `pause ${formatDuration(seconds * 1000)}` : ''
   return {
@@ -47,7 +49,7 @@ function describeStages(strategy: IBlueGreenStrategy): Record<Stage, string> {
 }
 
 /** Undefined once every stage is behind it. */
-function stageOf(rollout: Rollout): Stage | undefined {
+function stageOf(rollout: Rollout): BlueGreenStage | undefined {
   const {blueGreen, currentPodHash, pauseConditions, controllerPause} = rollout.status ?? {}
   const switched = currentPodHash !== undefined && blueGreen?.activeSelector === currentPodHash
   if (isPromoted(rollout)) return switched ? undefined : 'Start'

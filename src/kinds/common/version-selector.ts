@@ -2,9 +2,10 @@ import {RE2JS} from 're2js'
 import {notFollowing, type Status} from '../../judge/api/index.js'
 import {checkRange} from '../../versions/range.js'
 import {bareVersion, compareVersions, isPrerelease, majorOf, sameVersion} from '../../versions/version.js'
+import type {GitRef} from './git.js'
 
-/** Which chart versions a deployer would take. */
-export type VersionSelector =
+/** Which chart versions a deployer would take. `follows` says so as reports show it. */
+export type VersionSelector = {follows: string} & (
   | {type: 'pin'; version: string}
   /** `filter` is a regular expression that a tag has to match as well. */
   | {type: 'range'; range: string; filter?: string}
@@ -12,6 +13,12 @@ export type VersionSelector =
   | {type: 'fixed'}
   /** A branch or floating tag: any version may come. */
   | {type: 'moving'}
+)
+
+/** For a chart in Git. A range of tags says nothing of the chart versions behind them. */
+export function selectorOfRef({type, follows}: GitRef): VersionSelector {
+  return {type: type === 'fixed' ? 'fixed' : 'moving', follows}
+}
 
 export function pinnedElsewhere(pin: string, version: string): Status {
   return notFollowing(`is pinned to ${pin}, not ${version}`, `Change the pin to ${version}.`)

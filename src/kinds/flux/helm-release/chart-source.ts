@@ -1,11 +1,12 @@
 import {lastSegment, nameOf, namespaceOf, timeOf, together, type View} from '../../../judge/api/index.js'
 import type {ObjectRef} from '../../../model/kubernetes.js'
 import {bareVersion, isVersion} from '../../../versions/version.js'
+import type {VersionSelector} from '../../common/version-selector.js'
 import {resolveReference} from '../common.js'
 import {helmCharts, helmRepositories, ociRepositories, readSource, revisionOf, unfetchedSpec} from '../sources.js'
 import type {Source} from '../sources.js'
-import {chartFollows, MOVING, ociFollows, type Follows} from './follows.js'
 import type {ChartTemplate, HelmRelease} from './resource.js'
+import {chartSelector, ociSelector} from './selector.js'
 import {attemptedVersion} from './status.js'
 
 export interface ChartArtifact {
@@ -18,8 +19,9 @@ export interface ChartArtifact {
 }
 
 /** Where a HelmRelease gets its chart, whichever kinds of source that takes. */
-export interface ChartSource extends Follows {
+export interface ChartSource {
   ref: ObjectRef
+  selector: VersionSelector
   /** The sources that exist, upstream first. A HelmRepository of type `oci` does nothing, and is left out. */
   chain: Source[]
   /** Undefined when there is none. */
@@ -47,7 +49,7 @@ export function readChartSource(release: HelmRelease, view: View): ChartSource {
   if (chart && !chartRef) return {ref, ...fromTemplate(release, chart.spec, view)}
 
   const source = readSource(ref, view)
-  if (!source) return {ref, chain: [], follows: '', selector: MOVING, artifact: undefined, outdated: ''}
+  if (!source) return {ref, chain: [], selector: {type: 'moving', follows: ''}, artifact: undefined, outdated: ''}
   const {version, sourceRef} = source.spec
   if (source.kind !== helmCharts.kind || !sourceRef) return {ref, ...fromArtifactSource(release, source)}
   const upstream = readSource(resolveReference(sourceRef, source), view)
@@ -64,7 +66,7 @@ function fromArtifactSource(release: HelmRelease, source: Source): SourceFacts {
   const loaded = release.status?.lastAttemptedRevisionDigest
   return {
     chain: [source],
-    ...(source.kind === ociRepositories.kind ? ociFollows(source) : {follows: 'its artifact', selector: MOVING}),
+    selector: source.kind === ociRepositories.kind ? ociSelector(source) : {type: 'moving', follows: 'its artifact'},
     artifact: artifactOf(source, {
       chart: '',
       version: isVersion(tag) ? bareVersion(tag) : '',
@@ -107,7 +109,7 @@ function fromHelmChart(
   const chain = [upstream, source].filter(item => item !== undefined).filter(({spec}) => spec.type !== 'oci')
   return {
     chain,
-    ...chartFollows(asked, upstream),
+    selector: chartSelector(asked, upstream),
     artifact: artifactOf(source, {
       chart: lastSegment(source?.status?.observedChartName ?? ''),
       version: bareVersion(revision),

@@ -65,9 +65,9 @@ function nextVersion(release: HelmRelease, source: ChartSource): string {
 }
 
 /** Why a source that holds another version will not come to hold the wanted one. */
-function passedOver({selector, follows}: ChartSource, offered: string, wanted: string): Status | undefined {
+function passedOver({selector}: ChartSource, offered: string, wanted: string): Status | undefined {
   if (!offered || selector.type === 'pin' || exclusion(selector, offered)) return undefined
-  if (selector.type === 'fixed') return pinnedElsewhere(`${follows} (${offered})`, wanted)
+  if (selector.type === 'fixed') return pinnedElsewhere(`${selector.follows} (${offered})`, wanted)
   return isNewer(offered, wanted) ? movedPast(offered, wanted) : undefined
 }
 

@@ -38,7 +38,7 @@ export const helmRelease: DeployerKind<HelmRelease> = {
     return {
       chart: chartNameOf(object),
       source: describe(source.ref),
-      follows: source.follows,
+      follows: source.selector.follows,
       runningVersion: runningVersion(object),
       ...(behind ?? status),
       release: behind ? {...release, live: 'previous'} : release,
