@@ -16,8 +16,8 @@ const MOST_DIRECTORIES = 20_000
 const NOT_RELEASED =
   /^(\..*|node_modules|vendor|third[_-]party|_*(tests?|fixtures?|examples?)_*|test[_-]?(data|charts|fixtures)|e2e)$/i
 
-// Many a Chart.yaml is a template until it is packaged: `{{ .Version }}`, `[[ .Version ]]`, `@VERSION@`, `%VERSION%`.
-const PLACEHOLDER = /\{\{.{0,200}?\}\}|\[\[.{0,200}?\]\]|([@%]{1,2})[\w.]{1,200}\1/g
+// Many a Chart.yaml is a template until it is packaged: `{{ .Version }}`, `[[ .Version ]]`, `@VERSION@`, `{% if %}`.
+const PLACEHOLDER = /\{[{%][^]{0,200}?[%}]\}|\[\[.{0,200}?\]\]|([@%]{1,2})[\w.-]{1,200}\1/g
 
 /** The sorted names of the application charts in a checkout. It refuses to answer from part of one. */
 export function chartsIn(workspace: string, mostDirectories = MOST_DIRECTORIES): string[] {
@@ -71,10 +71,12 @@ function readManifest(file: string): string {
 
 function parseManifest(text: string, subject: string): Record<string, unknown> {
   // A `$` is plain text to YAML, and is in no chart's name. Alone on a line it was a directive, such as `{{ end }}`.
-  const filled = text.replace(PLACEHOLDER, '$').replace(/^ *\$ *$/gm, '')
+  const filled = text.replace(PLACEHOLDER, '$').replace(/^[ $]+$/gm, '')
+  // Every value is read as text, so a tag such as `!!bool` adds nothing.
+  const untagged = filled.replace(/(?<=\s)!![a-z]+ /g, '')
   try {
     // As in Helm, the last of a repeated key counts.
-    return asRecord(loadAll(filled, {schema: FAILSAFE_SCHEMA, json: true}).find(Boolean))
+    return asRecord(loadAll(untagged, {schema: FAILSAFE_SCHEMA, json: true}).find(Boolean))
   } catch (error) {
     // The directory's name would be a guess, and a defaulted chart that nothing deploys is only a warning.
     throw new BadValue(`is empty, and ${subject} ${yamlFault(error)} Correct it, or name the charts of the release.`)

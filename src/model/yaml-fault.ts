@@ -17,7 +17,8 @@ export function yamlFault(error: unknown): string {
     return `repeats ${key ? `the key "${key}"` : 'a key'} (${place}). Remove one, or put a line of --- between pasted files.`
   }
   // A reason quotes an alias or a tag after one of these characters, and a token can be taken for either.
-  const reason = error.reason.replace(/ ?["!:][^]*/, '')
+  const reason = error.reason.replace(/ ?(?:["!]|:(?!'))[^]*/, '')
   const unseen = buffer.includes('\u00A0') ? ' It holds no-break spaces, which YAML does not take for spaces.' : ''
-  return `is not valid YAML (${place}): ${reason}.${unseen}`
+  const broken = buffer.includes('\uFFFD') ? ' It holds bytes that are not of its encoding. Save it as UTF-8.' : ''
+  return `is not valid YAML (${place}): ${reason}.${unseen}${broken}`
 }

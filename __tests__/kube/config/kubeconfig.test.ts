@@ -169,6 +169,7 @@ describe('damage', () => {
     ['lost line breaks', 'apiVersion: v1 kind: Config clusters: []', /line 1, column 20\): bad indentation/],
     ['a Markdown fence', '```yaml\nkind: Config\n```', /Markdown fence \(line 1/],
     ['a no-break space', 'apiVersion:\u00A0v1\nkind: Config', /no-break spaces/],
+    ['a broken character', 'kind: Config\n\uFFFD', /expected ':' after .* not of its encoding/],
     ['a tab', 'users:\n\t- name: a', /line 2, column \d\): .*tab/],
     ['a token that reads as an alias', 'token: *hunter2', /: unidentified alias\.$/],
     ['a token that reads as a tag', 'token: !hunter2', /: unknown scalar tag\.$/],
