@@ -1,9 +1,15 @@
 // Objects that a judge cannot understand, through the real client, cache and loop.
 import {describe, expect, test} from '@jest/globals'
-import {application, helmSource} from '../fixtures/argo-cd.js'
-import {COMMIT} from '../fixtures/commits.js'
+import {experiments} from '../../src/kinds/argo-rollouts/resources.js'
+import {trimObject} from '../../src/model/trim.js'
 import {app} from '../fixtures/app.js'
+import {application, gitSource, helmSource, sync} from '../fixtures/argo-cd.js'
+import {rollout} from '../fixtures/argo-rollouts.js'
+import {COMMIT, OLD, REPOSITORY_URL} from '../fixtures/commits.js'
+import {manifest, PREVIOUS} from '../fixtures/common.js'
+import {canary, primary} from '../fixtures/flagger.js'
 import {helmRelease, ociRepository} from '../fixtures/flux.js'
+import {deploy} from '../fixtures/helm-controller.js'
 import {apply, gitRepository, kustomization} from '../fixtures/kustomization.js'
 import {pod} from '../fixtures/pods.js'
 import {after} from '../fixtures/story.js'
@@ -40,6 +46,21 @@ describe("somebody else's object", () => {
       afterMs: 0,
       warnings: [expect.stringMatching(/finance\/billing is not understood .*left out$/)]
     })
+  })
+
+  test('nor does one in a namespace that is named as the chart', async () => {
+    const id = {name: 'billing', namespace: 'web'}
+    const sound = after(helmRelease(id), deploy(PREVIOUS))
+    const history = {0: {...sound.status.history[0], chartName: 'billing'}}
+    const rig = new Rig([...finished(), ociRepository(id), mergePatch(sound, {status: {history}})])
+    expect(await rig.start().end()).toMatchObject({verdict: 'rolled_out', afterMs: 0})
+  })
+
+  test('nor does the GitRepository of another repository', () => {
+    const id = {name: 'theirs', namespace: 'shop'}
+    const source = gitRepository({...id, url: 'https://git.example.com/other/billing'}, {status: {conditions: 'Ready'}})
+    const ours = [gitRepository(), after(kustomization(), apply(COMMIT))]
+    expect(waitingForCommit([...ours, source, kustomization({...id, source})]).see().verdict).toBe('rolled_out')
   })
 
   test('it does not keep a watch from telling of the release', async () => {
@@ -91,6 +112,31 @@ describe('an object of the release, beside a copy that has rolled out', () => {
   })
 })
 
+describe('an object whose part in the release shows only in one field', () => {
+  const FRONTEND = {name: 'frontend', namespace: 'edge'}
+  const old = deployment({...FRONTEND, version: PREVIOUS}, {metadata: {labels: {'helm.sh/chart': `web-${PREVIOUS}`}}})
+  const ofOwnChart = after(application(gitSource(), FRONTEND), sync(OLD, [old]))
+  const mirrored = after(helmRelease(FRONTEND), deploy(PREVIOUS))
+  const workloadRef = {apiVersion: 'apps/v1', kind: 'Deployment', name: 'web'}
+
+  test.each<[string, Manifest[]]>([
+    [
+      'Canary apps/web',
+      [primary({version: PREVIOUS}), canary('Failed', {}, {spec: {analysis: {webhooks: {name: 'gate'}}}})]
+    ],
+    ['Rollout apps/web', [rollout({}, {spec: {workloadRef, strategy: {canary: {steps: 'none'}}}})]],
+    ['Application edge/frontend', [old, mergePatch(ofOwnChart, {status: {history: 'none'}})]],
+    [
+      'HelmRelease edge/frontend',
+      [ociRepository(FRONTEND), mergePatch(mirrored, {status: {history: {0: {chartName: 'web'}}}})]
+    ],
+    ['App edge/frontend', [app(FRONTEND, {spec: {name: 'web'}, status: {version: {}, release: {status: 'deployed'}}})]]
+  ])('%s holds the wait', async (name, objects) => {
+    const result = await new Rig([...finished(), ...objects]).start({timeout: '1m'}).end()
+    expect(result).toMatchObject({verdict: 'remote_error', reason: notUnderstood(name)})
+  })
+})
+
 test('a nested Kustomization with no spec holds its parent, and does not hide a failure beside it', () => {
   const [empty, web] = [kustomization({name: 'empty'}, {spec: null}), deployment()]
   const waiting = waitingForCommit([gitRepository(), empty, web, after(kustomization(), apply(COMMIT, [empty, web]))])
@@ -102,18 +148,31 @@ test('a nested Kustomization with no spec holds its parent, and does not hide a 
   expect(waiting.after(6_000).verdict).toBe('rollout_failed')
 })
 
-test('the readers of a GitRepository of the commit that is not understood are still waited for', () => {
-  const source = gitRepository({name: 'second'}, {status: {conditions: 'Ready'}})
-  const readers = [kustomization(), kustomization({name: 'reader', source})].map(each => after(each, apply(COMMIT)))
-  expect(waitingForCommit([gitRepository(), source, ...readers]).see()).toMatchObject({
-    verdict: 'pending',
-    reason: notUnderstood('GitRepository apps/second')
-  })
-})
+test.each([{status: {conditions: 'Ready'}}, {spec: {url: [REPOSITORY_URL]}}])(
+  'the readers of a GitRepository of the commit with %j are still waited for',
+  patch => {
+    const source = gitRepository({name: 'second'}, patch)
+    const readers = [kustomization(), kustomization({name: 'reader', source})].map(each => after(each, apply(COMMIT)))
+    expect(waitingForCommit([gitRepository(), source, ...readers]).see()).toMatchObject({
+      verdict: 'pending',
+      deployments: [
+        {name: 'reader', state: 'progressing', message: expect.stringContaining('is not understood')},
+        {state: 'rolled_out'}
+      ]
+    })
+  }
+)
 
 test.each([{containerStatuses: 'none'}, {conditions: 'Ready'}])('a pod with %j costs only its explanation', status => {
   const {given, web} = upgrade('is done')
   const wait = new Waiting([...given, pod(web.newSet, {state: 'unready'}, {status})])
   expect(wait.see()).toMatchObject({readState: 'complete', warnings: [expect.stringMatching(/^Pod .* not understood/)]})
   expect(wait.see(...web.done).verdict).toBe('rolled_out')
+})
+
+test("an Experiment's lists reach the reports as lists, or not at all", () => {
+  const trimmed = (status: object) =>
+    trimObject(experiments, {...manifest('argoproj.io/v1alpha1', 'Experiment', {}), status})
+  expect(trimmed({phase: 'Running', analysisRuns: null})).toEqual(trimmed({phase: 'Running'}))
+  expect(trimmed({conditions: {}}).malformed).toMatchObject({unread: [{}]})
 })

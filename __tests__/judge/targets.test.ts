@@ -1,5 +1,5 @@
 // What a wait finds for its targets, and how deployers that apply each other are listed.
-import {expect, test} from '@jest/globals'
+import {describe, expect, test} from '@jest/globals'
 import {Registry} from '../../src/judge/api/index.js'
 import {KINDS} from '../../src/kinds/index.js'
 import type {DeployerReport} from '../../src/model/document.js'
@@ -11,8 +11,10 @@ import {attempt, deploy, fail, stall} from '../fixtures/helm-controller.js'
 import {apply, gitRepository, kustomization, revisionAt, stallOn} from '../fixtures/kustomization.js'
 import {after, editSpec} from '../fixtures/story.js'
 import {fluxUpgrade} from '../fixtures/upgrade.js'
-import {deployment} from '../fixtures/workloads.js'
+import {daemonSet, deployment} from '../fixtures/workloads.js'
 import type {Manifest} from '../lab/manifest.js'
+import {Rig} from '../wait/rig.js'
+import {on, STUCK} from '../wait/situations.js'
 import {waitingForCommit} from './revision.js'
 import {naming, Waiting} from './waiting.js'
 
@@ -211,4 +213,30 @@ test('each chart is judged by the version of its own target', () => {
     {chart: 'shop', state: 'progressing'}
   ])
   expect(waiting.see(...shop.complete()).reason).toMatch(/^2 deployments run shop 1.2.0 and cart 1.1.0, /)
+})
+
+describe("an Application of this repository, whose chart shows only in its workloads' labels", () => {
+  const own = application(gitSource(), {name: 'frontend', namespace: 'argocd'})
+  const identity = {name: 'frontend', namespace: 'edge'}
+  const labelled = {metadata: {labels: {'helm.sh/chart': `web-${WANTED}`}}}
+
+  test('is found by the confirming reads of a long list, when its watch has missed the first sync', async () => {
+    const crowd = Array.from({length: 120}, (_, id) =>
+      application(helmSource('1.x', `other-${id}`), {name: `other-${id}`})
+    )
+    const starting = deployment({...identity, available: 0}, labelled)
+    const {before, complete} = fluxUpgrade({})
+    const rig = new Rig([...crowd, own, ...before])
+    rig.network.weather = on('watch', 'applications', STUCK)
+    await rig.start({timeout: '20s'}).clock.advance(1_000)
+    rig.apply([starting, after(own, sync(COMMIT, [starting])), ...complete()])
+    expect(await rig.end()).toMatchObject({verdict: 'timeout', reason: expect.stringContaining('argocd/frontend')})
+  })
+
+  test('is not passed over when those may not be read', () => {
+    const agent = daemonSet(identity, labelled)
+    const objects = [web, after(application(helmSource()), sync(WANTED, [web])), agent, after(own, sync(OLD, [agent]))]
+    const waiting = new Waiting(objects, {repositoryUrl: REPOSITORY_URL}).cannotRead('forbidden', 'DaemonSet')
+    expect(waiting.see().verdict).toBe('usage')
+  })
 })

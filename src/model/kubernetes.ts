@@ -19,8 +19,8 @@ export interface KubeObject {
   apiVersion: string
   kind: string
   metadata: Metadata
-  /** Ours: why the object is not as its kind should be. It then has no status, and may have no spec. */
-  malformed?: string
+  /** Ours: why the object is not as its kind should be, and the fields that were left out for it. Never show those. */
+  malformed?: {cause: string; unread: unknown[]}
 }
 
 export type Condition = AsJson<V1Condition> & {lastUpdateTime?: string}

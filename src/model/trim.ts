@@ -1,4 +1,5 @@
 import {messageOf} from './errors.js'
+import {asRecord} from './json.js'
 import type {KubeObject, Metadata, Resource} from './kubernetes.js'
 
 // It holds a second copy of the whole object.
@@ -11,13 +12,21 @@ export function trimObject<T extends KubeObject>(resource: Resource<T>, object: 
   try {
     return trim(object)
   } catch (error) {
-    const malformed = messageOf(error)
-    try {
-      // The spec alone still tells which waits it has a part in.
-      return {...trim({...object, status: undefined}), malformed}
-    } catch {
-      return {...common, malformed} as T
+    // The sound fields still tell which waits it has a part in.
+    const sound: Record<'spec' | 'status', Record<string, unknown>> = {spec: {}, status: {}}
+    const malformed = {cause: messageOf(error), unread: [] as unknown[]}
+    let kept = common as T
+    for (const part of ['spec', 'status'] as const) {
+      for (const [field, value] of Object.entries(asRecord(asRecord(object)[part]))) {
+        try {
+          kept = trim({...object, ...sound, [part]: {...sound[part], [field]: value}})
+          sound[part][field] = value
+        } catch {
+          malformed.unread.push(value)
+        }
+      }
     }
+    return {...kept, malformed}
   }
 }
 

@@ -52,10 +52,12 @@ test('every kind that a judge reads or annotates in any scenario is allowed, and
 })
 
 test('every kind that the judges define is allowed, whether or not a scenario reaches it', () => {
-  const folder = join(REPOSITORY_ROOT, 'src', 'judge')
+  const folder = join(REPOSITORY_ROOT, 'src')
   const files = readdirSync(folder, {recursive: true, encoding: 'utf8'}).filter(file => file.endsWith('.ts'))
-  const defined = files.flatMap(file => [...readFileSync(join(folder, file), 'utf8').matchAll(/plural: '(\w+)'/g)])
+  const defined = files.flatMap(file => [
+    ...readFileSync(join(folder, file), 'utf8').matchAll(/(?:defineResource(?:<\w+>)?|sourceKind)\(\s*'\w+',\s*'(\w+)/g)
+  ])
   const allowed = allowedBy('cluster-role', 'list').map(name => name.split('.')[0])
-  expect(defined.length).toBeGreaterThan(10)
+  expect(defined.length).toBeGreaterThan(20)
   expect(defined.map(([, plural]) => plural).filter(plural => !allowed.includes(plural))).toEqual([])
 })

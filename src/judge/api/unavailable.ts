@@ -18,7 +18,7 @@ export class Unavailable extends Error {
 export class Malformed extends Unavailable {
   constructor(
     readonly object: KubeObject,
-    cause = object.malformed ?? ''
+    cause = object.malformed?.cause ?? ''
   ) {
     super('malformed', `${nameOf(object)} is not understood by rollout-wait (${cause})`)
   }
@@ -34,8 +34,15 @@ export function attempt<T>(read: () => T, judged?: KubeObject): T | Unavailable 
   } catch (error) {
     if (error instanceof Unavailable) return error
     if (!judged || error instanceof VerdictError) throw error
-    return new Malformed(judged, judged.malformed ?? messageOf(error))
+    return new Malformed(judged, judged.malformed?.cause ?? messageOf(error))
   }
+}
+
+/** For what is read out of another object than the one that is being judged. */
+export function readFrom<T>(object: KubeObject, read: () => T): T {
+  const result = attempt(read, object)
+  if (result instanceof Unavailable) throw result
+  return result
 }
 
 /** Like `attempt`, but only for a forbidden read: one that is still loading goes on holding the verdict back. */

@@ -14,6 +14,9 @@ export function judgeDeployer(
   return attempt((): DeployerJudgement => {
     const judgement = kind.judge(object, wanted, context)
     const {state, release, runningVersion} = judgement
+    // These may be copied from the object as they are, and every report takes them for text.
+    const texts: unknown[] = [judgement.chart ?? '', judgement.source, judgement.follows, runningVersion]
+    if (texts.some(text => typeof text !== 'string')) throw new Error('a name or a version is not text')
     if (follows(judgement) && object.metadata.deletionTimestamp !== undefined) {
       return {...judgement, ...deploying('is being deleted'), attemptFailed: false}
     }

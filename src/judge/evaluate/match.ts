@@ -32,44 +32,51 @@ export function matchTargets(
 }
 
 function search(kind: DeployerKind, namespace: string | undefined, all: readonly Target[], context: Context): Match[] {
-  const {view, remarks} = context
+  const {view} = context
   const [charts, revision] = [chartsAmong(all), revisionAmong(all)]
   const deploysCharts = charts.length > 0 ? kind.matchCharts?.(charts, context, namespace) : undefined
   const deploysRevision = revision && kind.matchRevision?.(revision, context)
   const targets = [...(deploysCharts ? charts : []), ...(deploysRevision ? [revision] : [])]
   if (targets.length === 0) return []
 
+  const candidates = new Set<KubeObject>()
   const targetsOf = (object: KubeObject): Deployable[] => {
-    const found = attempt(() => {
-      const deployed = [
-        ...(deploysCharts?.(object) ?? []),
-        ...(revision && deploysRevision?.(object) ? [revision] : [])
-      ]
-      // What is left of a malformed one may not show what it deploys.
-      if (deployed.length === 0 && object.malformed !== undefined) throw new Malformed(object)
-      return deployed
-    }, object)
-    if (!(found instanceof Unavailable)) return found
-    if (found instanceof Malformed) return mentioned(targets, object, found, context)
-    if (found.why !== 'forbidden') throw found
-    remarks.couldNotSearch(found)
-    return []
+    const deployed = deploysCharts?.(object) ?? []
+    if (deployed === 'undecided') candidates.add(object)
+    const found = [
+      ...(deployed === 'undecided' ? [] : deployed),
+      ...(revision && deploysRevision?.(object) ? [revision] : [])
+    ]
+    // The fields that were left out may have shown what it deploys.
+    if (found.length === 0 && object.malformed) throw new Malformed(object)
+    return found
   }
   const query = {resource: kind.resource, namespace}
-  const matches = mapTogether(view.search(query), object => targetsOf(object).map(target => ({kind, object, target})))
+  const matches = mapTogether(view.search(query), object => {
+    const found = attempt(() => targetsOf(object), object)
+    if (found instanceof Unavailable && !(found instanceof Malformed)) throw found
+    const deployed = found instanceof Malformed ? mentioned(targets, found, context) : found
+    if (deployed.length > 0) candidates.add(object)
+    return deployed.map(target => ({kind, object, target}))
+  })
   // Only now does a verdict rest on them, and are they read again to confirm it.
-  const matched = new Set(matches.flat().map(({object}) => object))
-  view.search(query, object => matched.has(object))
+  view.search(query, object => candidates.has(object))
   return matches.flat()
 }
 
 /** An object that is not understood may deploy whatever it names. It has no part in a wait for anything else. */
-function mentioned(targets: Deployable[], object: KubeObject, fault: Malformed, {remarks}: Context): Deployable[] {
-  const text = JSON.stringify([object, fault.object]).toLowerCase()
-  const words = new Set(text.split(/[^\w.-]+/).map(word => word.replace(/\.git$/, '')))
+function mentioned(targets: Deployable[], {object, message}: Malformed, {remarks}: Context): Deployable[] {
+  const {metadata, malformed, ...fields} = object
+  // Many a namespace is named after a chart, and Flux's messages quote it.
+  const isBesideThePoint = (key: string): boolean => /namespace|^(?:conditions|inventory)$/i.test(key)
+  const json = JSON.stringify([metadata.name, fields, malformed?.unread], (key, value: unknown) =>
+    isBesideThePoint(key) ? undefined : value
+  )
+  const values = json.replace(/"[^"]*":/g, '').toLowerCase()
+  const words = new Set(values.split(/[^\w.-]+/).map(word => word.replace(/\.git$/, '')))
   const wordOf = (target: Deployable): string =>
     target.type === 'chart' ? target.name : lastSegment(target.repository)
   const named = targets.filter(target => words.has(wordOf(target).toLowerCase()))
-  if (named.length === 0) remarks.warn(`${fault.message}; it names nothing that is awaited, and is left out`)
+  if (named.length === 0) remarks.warn(`${message}; it names nothing that is awaited, and is left out`)
   return named
 }

@@ -8,15 +8,17 @@ import {chartNamesOf, mayBeChartInGit} from './sources.js'
 export function matchApplications(
   charts: readonly ChartTarget[],
   context: Context
-): (application: Application) => ChartTarget[] {
+): (application: Application) => ChartTarget[] | 'undecided' {
   return application => {
     const names = chartNamesOf(application)
-    return charts.filter(({name, repository}) => {
-      if (names.includes(name)) return true
-      // A chart of this repository may lie in a folder of any name.
-      const hasOwnChart = placesIn(application, repository).some(index => mayBeChartInGit(application, index))
-      return hasOwnChart && labelledVersions(application, name, context).length > 0
-    })
+    // A chart of this repository may lie in a folder of any name.
+    const mayHold = ({repository}: ChartTarget): boolean =>
+      placesIn(application, repository).some(index => mayBeChartInGit(application, index))
+    const deployed = charts.filter(
+      chart =>
+        names.includes(chart.name) || (mayHold(chart) && labelledVersions(application, chart.name, context).length > 0)
+    )
+    return deployed.length === 0 && charts.some(mayHold) ? 'undecided' : deployed
   }
 }
 

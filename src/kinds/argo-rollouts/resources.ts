@@ -65,7 +65,15 @@ export const experiments = defineResource<Experiment>(
   'Experiment',
   'experiments.argoproj.io',
   ['v1alpha1'],
-  ({status}) => ({status})
+  ({status}) => ({
+    // The reports go through these lists, so one that is null is dropped, and one that is no list shows here.
+    status: status && {
+      ...status,
+      templateStatuses: status.templateStatuses?.filter(Boolean),
+      analysisRuns: status.analysisRuns?.filter(Boolean),
+      conditions: status.conditions?.filter(Boolean)
+    }
+  })
 )
 
 /** Only its generation is read, as the target of a `workloadRef`. */

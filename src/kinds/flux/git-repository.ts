@@ -3,9 +3,12 @@ import {
   generationIsObserved,
   idOf,
   nameOf,
+  readFrom,
   readingOnce,
   refKey,
-  revisionWanted
+  revisionWanted,
+  Unavailable,
+  unlessForbidden
 } from '../../judge/api/index.js'
 import type {Context, DeployerKind, Status, Wanted} from '../../judge/api/index.js'
 import {parseGoDuration} from '../../model/duration.js'
@@ -36,13 +39,18 @@ export function gitRefOf(repository: Source | undefined): GitRef {
 export function matchReaders<T extends KubeObject>(
   sourceOf: (object: T) => FluxReference | undefined
 ): DeployerKind<T>['matchRevision'] {
-  return ({repository}, {view}) => {
+  return ({repository}, {view, remarks}) => {
     const once = readingOnce<boolean>()
     return object => {
       const reference = sourceOf(object)
       if (reference?.kind !== gitRepositories.kind) return false
       const ref = resolveReference(reference, object)
-      return once(refKey(ref), () => isRepository(readSource(ref, view)?.spec.url, repository))
+      return once(refKey(ref), () => {
+        const source = unlessForbidden(() => readSource(ref, view))
+        if (source instanceof Unavailable) remarks.couldNotSearch(source)
+        else if (source) return readFrom(source, () => isRepository(source.spec.url, repository))
+        return false
+      })
     }
   }
 }

@@ -2,6 +2,7 @@ import {
   attempt,
   lastSegment,
   mapTogether,
+  readFrom,
   readingOnce,
   searchScopes,
   together,
@@ -18,8 +19,9 @@ import {helmReleases, type HelmRelease} from './resource.js'
 import {newestEntry} from './status.js'
 
 /** What a source calls its chart. A URL's or path's last segment is only a convention, so there may be several. */
-function namesInSource({spec, status}: Source): string[] {
-  return [status?.observedChartName, lastSegment(spec.chart ?? spec.url ?? '')].filter(name => name !== undefined)
+function namesInSource(source: Source): string[] {
+  const named = readFrom(source, () => lastSegment(source.spec.chart ?? source.spec.url ?? ''))
+  return [source.status?.observedChartName, named].filter(name => name !== undefined)
 }
 
 /** What the release itself calls its chart. */
@@ -43,7 +45,7 @@ export function matchHelmReleases(
   charts: readonly ChartTarget[],
   context: Context,
   namespace?: string
-): (release: HelmRelease) => ChartTarget[] {
+): (release: HelmRelease) => ChartTarget[] | 'undecided' {
   const wantedAmong = (names: string[]): ChartTarget[] => charts.filter(({name}) => names.includes(name))
   // Most releases refer to one, so they are asked for in the same round trip as the releases.
   attempt(() => context.view.search({resource: ociRepositories, namespace}))
@@ -61,8 +63,9 @@ export function matchHelmReleases(
     return searched && (source ? namesInSource(source) : [])
   }
   return release => {
-    const inSource = searchedNames(release) ?? (newestEntry(release) ? [] : readNames(release, context))
-    return wantedAmong([...namesInRelease(release), ...inSource])
+    const searched = searchedNames(release) ?? (newestEntry(release) && [])
+    const deployed = wantedAmong([...namesInRelease(release), ...(searched ?? readNames(release, context))])
+    return deployed.length === 0 && !searched ? 'undecided' : deployed
   }
 }
 
