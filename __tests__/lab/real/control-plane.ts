@@ -77,7 +77,8 @@ async function start(options: ControlPlaneOptions): Promise<ControlPlane> {
   const kubeconfig: ControlPlane['kubeconfig'] = ({user, context = 'lab'} = {}) =>
     kubeconfigText({name: context, server: url, ca: authority.cert, user: token(user)})
   const kubeconfigPath = write(folder, 'kubeconfig', kubeconfig())
-  const env = {PATH: process.env.PATH, HOME: folder, KUBECONFIG: kubeconfigPath}
+  // Go then collects garbage half as often, which saves a busy machine's time.
+  const env = {PATH: process.env.PATH, HOME: folder, KUBECONFIG: kubeconfigPath, GOGC: '200'}
   const api = new RestClient(url, authority.cert, token())
 
   const running = new Map<string, Running>()

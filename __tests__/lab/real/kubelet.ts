@@ -8,6 +8,8 @@ import {RestError, type RestClient} from '../rest-client.js'
 const STATE_ANNOTATION = 'lab.example.com/state'
 
 const POLL_MS = 150
+// No other pod needs tending. Reading them all from etcd this often would keep the API server busy.
+const PENDING_PODS = '/api/v1/pods?fieldSelector=status.phase=Pending&resourceVersion=0'
 
 export interface Kubelet {
   /** Pods of the namespace that have not started stay in ContainerCreating until the returned function is called. */
@@ -40,7 +42,8 @@ export async function startKubelet(api: RestClient): Promise<Kubelet> {
 
   async function run(): Promise<void> {
     while (!isStopped) {
-      await Promise.all((await api.list('v1', 'Pod')).map(tend))
+      const {items} = await api.request('GET', PENDING_PODS)
+      await Promise.all(items.map((pod: Manifest) => tend({...pod, apiVersion: 'v1', kind: 'Pod'})))
       await sleep(POLL_MS)
     }
   }
