@@ -14,7 +14,7 @@ describeWithTools(CONTROL_PLANE_TOOLS, 'a real API server behind the fault proxy
     for (const [user, role] of Object.entries(USERS)) await grant(backend().plane.api, user, role)
   }, START_TIMEOUT_MS)
 
-  for (const ordeal of ORDEALS) {
+  for (const ordeal of ORDEALS.filter(each => !each.reachesNoServer)) {
     testRun(ordeal.title, () => {
       const {url, authority, token} = backend().plane
       return endure(ordeal, {backend: backend(), url, ca: authority.cert, token})

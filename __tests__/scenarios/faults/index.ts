@@ -1,5 +1,5 @@
 import {LASTING_FAULTS} from './lasting.js'
 import {PASSING_FAULTS} from './passing.js'
 
-/** An ordeal that is added here runs on both back ends. The longest start first. */
+/** An ordeal that is added here runs on both back ends, unless it reaches no server. The longest start first. */
 export const ORDEALS = [...LASTING_FAULTS, ...PASSING_FAULTS]

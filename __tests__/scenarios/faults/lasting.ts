@@ -15,12 +15,14 @@ const reasonIs =
     expect(document.reason).toMatch(pattern)
 
 const neverAnswering: Omit<Ordeal, 'title'> = {
+  reachesNoServer: true,
   before: ({proxy}) => proxy.inject({fault: 'never-answer', times: Infinity}),
   faults: ['never-answer'],
   verdict: 'remote_error'
 }
 
-const hungPlugin: Pick<Ordeal, 'user' | 'faults'> = {
+const hungPlugin: Pick<Ordeal, 'reachesNoServer' | 'user' | 'faults'> = {
+  reachesNoServer: true,
   user: ({write}) => pluginUser(write('cloud-login', '#!/bin/sh\nsleep 600\n')),
   faults: []
 }

@@ -51,6 +51,8 @@ export interface Scene extends Setting {
 
 export interface Ordeal {
   title: string
+  /** No request gets as far as the API server, so a real one would add nothing. */
+  reachesNoServer?: true
   inputs?(names: Names): Record<string, string>
   /** By default, the reader's token. */
   user?(setting: Setting): KubeconfigContext['user']
