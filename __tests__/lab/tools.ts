@@ -35,13 +35,22 @@ const failedInstalls = new Map<string, string>()
 
 /** The program's absolute path. Installs it if need be, and throws, saying why, when it cannot be had. */
 export function tool(name: string): string {
-  const found = toolAtHand(name)
+  // What another process is installing may be there, and not yet whole.
+  const found = !existsSync(LOCK) && toolAtHand(name)
   if (found) return found
-  const failure = failedInstalls.get(name) ?? install(name)
+  const failure = failedInstalls.get(name) ?? install([name])
   const installed = toolAtHand(name)
   if (installed) return installed
   failedInstalls.set(name, failure)
   throw new Error(`${name} is not on PATH, and ${failure}`, {cause: failure})
+}
+
+/** Installs every missing program that conda-forge has in one go, which is faster than each on first need. */
+export function installTools(): void {
+  const names = Object.keys(PACKAGES)
+  const failure = install(names)
+  const missing = names.filter(name => !toolAtHand(name))
+  if (missing.length > 0) throw new Error(`PATH has no ${missing.join(', ')}, and ${failure}`)
 }
 
 /** Like `tool`, but never installs. */
@@ -76,18 +85,20 @@ function isNode24(path: string): boolean {
   return version.startsWith('v24.')
 }
 
-/** Returns what to say if the program is still missing afterwards. */
-function install(name: string): string {
-  const spec = PACKAGES[name]
-  if (!spec) return 'it has to come from the package manager of your system'
+/** Returns what to say if a program is still missing afterwards. */
+function install(names: readonly string[]): string {
+  if (names.some(name => !PACKAGES[name])) return 'it has to come from the package manager of your system'
   const [installer] = INSTALLERS.flatMap(each => programsIn(searchPath(), each))
   if (!installer) return `no installer for conda-forge (${INSTALLERS.join(', ')}) is at hand`
 
   return whileLocked(() => {
+    const specs = [...new Set(names.filter(name => !toolAtHand(name)).map(name => PACKAGES[name]))]
+    if (specs.length === 0) return 'it was there a moment ago'
     const verb = existsSync(join(CACHE, 'conda-meta')) ? 'install' : 'create'
     const flags = ['--yes', '--quiet', '--prefix', CACHE, '--override-channels', '--channel', 'conda-forge']
-    const run = spawnSync(installer, [verb, ...flags, spec], {encoding: 'utf8', timeout: INSTALL_TIMEOUT_MS})
-    return `installing ${spec} from conda-forge did not provide it: ${run.error?.message ?? run.stderr.trim()}`
+    const run = spawnSync(installer, [verb, ...flags, ...specs], {encoding: 'utf8', timeout: INSTALL_TIMEOUT_MS})
+    const why = run.error?.message ?? run.stderr.trim()
+    return `installing ${specs.join(', ')} from conda-forge did not provide it: ${why}`
   })
 }
 
