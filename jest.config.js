@@ -1,3 +1,5 @@
+import {availableParallelism} from 'node:os'
+
 const shared = {
   testEnvironment: 'node',
   extensionsToTreatAsEsm: ['.ts'],
@@ -10,7 +12,11 @@ const named = suffix => [`<rootDir>/__tests__/**/*${suffix}.test.ts`]
 
 export default {
   coverageProvider: 'v8',
-  testTimeout: 30_000,
+  // More than the cores, since the long files spend much of their time waiting.
+  maxWorkers: Math.min(availableParallelism() + 2, 8),
+  testSequencer: '<rootDir>/__tests__/lab/sequencer.js',
+  // Only ends a test that hangs, so it can afford a loaded machine.
+  testTimeout: 120_000,
   projects: [
     // Node alone, and no long waits.
     {...shared, displayName: 'quick', testMatch: named(''), testPathIgnorePatterns: ['\\.(slow|real)\\.test\\.ts$']},

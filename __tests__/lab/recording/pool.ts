@@ -1,6 +1,6 @@
 // Shares the replays among a process for each core. They are all computation, and take minutes on one.
 import {fork, type ChildProcess} from 'node:child_process'
-import {availableParallelism} from 'node:os'
+import {availableParallelism, constants, getPriority, setPriority} from 'node:os'
 import {fileURLToPath} from 'node:url'
 import {REPOSITORY_ROOT} from '../paths.js'
 import type {Trial} from './trial.js'
@@ -36,11 +36,18 @@ export class ReplayPool {
 
   private async take(): Promise<ChildProcess> {
     if (this.idle.length === 0 && this.workers.length < Math.min(availableParallelism(), MOST_WORKERS)) {
-      this.workers.push(fork(WORKER, {cwd: REPOSITORY_ROOT, execArgv: [...HEAP, '--import', LOADER]}))
+      this.workers.push(startWorker())
       return this.workers.at(-1)!
     }
     return this.idle.pop() ?? new Promise(resolve => this.queue.push(resolve))
   }
+}
+
+function startWorker(): ChildProcess {
+  const worker = fork(WORKER, {cwd: REPOSITORY_ROOT, execArgv: [...HEAP, '--import', LOADER]})
+  // Their time is virtual, so they give way to the tests whose time is real.
+  if (worker.pid) setPriority(worker.pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL))
+  return worker
 }
 
 function ask(worker: ChildProcess, id: string): Promise<Trial> {
