@@ -4,7 +4,7 @@ import type {ActionResult} from '../../lab/action/runner.js'
 import type {Script} from '../../lab/scenario/scenario.js'
 
 /** For scenarios that are meant to run out of time. A busy machine must have read the cluster well before it. */
-export const SHORT_TIMEOUT = {timeout: '10s'}
+export const SHORT_TIMEOUT = {timeout: '15s'}
 /** For scenarios in which nothing follows the version. */
 export const NO_FOLLOW = {'follow-timeout': '0'}
 

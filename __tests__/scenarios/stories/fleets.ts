@@ -50,6 +50,7 @@ export const FLEETS = [
     await run.untilLogged(`production: HelmRelease ${names.namespace}/${names.name}`)
     await production.fail('the migration failed')
     await run.until("production's check was red", () => checks(world).production === 'failure')
+    await run.until('staging had a check', () => checks(world).staging)
     await expectStillWaiting(run, 'with staging still behind')
     expect(checks(world).staging).toBe('pending')
     await staging.succeed()
