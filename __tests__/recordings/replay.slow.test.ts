@@ -4,8 +4,8 @@ import {ReplayPool} from '../lab/recording/pool.js'
 import {tableOf, type Row} from '../lab/recording/table.js'
 import {LIVE_SCENARIOS} from '../scenarios/live/index.js'
 
-// A test waits for its turn in the pool too.
-const TIMEOUT_MS = 600_000
+// A test waits for its turn in the pool too, and the pool gives way to every other test.
+const TIMEOUT_MS = 1_800_000
 
 const pool = new ReplayPool()
 const rows = new Map<string, Row>()
