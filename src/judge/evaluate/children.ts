@@ -52,12 +52,13 @@ function orUnverified<T>({remarks}: Context, read: () => readonly T[]): readonly
 }
 
 function findOfKind(kind: Kind, owner: Owner, context: Context): Children {
-  const listed = owner.managed.inventory.filter(ref => context.kinds.get(ref) === kind)
+  const {resource} = kind
+  const listed = owner.managed.inventory.filter(ref => ref.kind === resource.kind && ref.group === resource.group)
   const found = new Map(findSelected(kind, owner, listed, context).map(object => [keyOf(object), object]))
   const missing: ObjectRef[] = []
   const unselected = listed.filter(ref => !found.has(keyOf({metadata: ref})))
   mapTogether(unselected, ref => {
-    const object = context.view.get<KubeObject>(kind.resource, ref.namespace, ref.name)
+    const object = context.view.get<KubeObject>(resource, ref.namespace, ref.name)
     if (object) found.set(keyOf(object), object)
     else if (!isTransient(kind)) missing.push(ref)
   })

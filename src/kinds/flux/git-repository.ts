@@ -6,9 +6,7 @@ import {
   readFrom,
   readingOnce,
   refKey,
-  revisionWanted,
-  Unavailable,
-  unlessForbidden
+  revisionWanted
 } from '../../judge/api/index.js'
 import type {Context, DeployerKind, Status, Wanted} from '../../judge/api/index.js'
 import {parseGoDuration} from '../../model/duration.js'
@@ -18,7 +16,7 @@ import {shortCommit} from '../../model/words.js'
 import {desiredCommit, type Desired} from '../common/desired.js'
 import {isRepository, leadsElsewhere, shortRefName, shortRevision, type GitRef} from '../common/git.js'
 import {fluxCommand, resolveReference, suspension, type FluxReference} from './common.js'
-import {gitRepositories, readSource, requestFetch, revisionOf, sourceTrouble, unfetchedSpec} from './sources.js'
+import {gitRepositories, requestFetch, revisionOf, sourceToMatch, sourceTrouble, unfetchedSpec} from './sources.js'
 import type {Source} from './sources.js'
 
 // Beyond its interval, a source needs time for Flux's jitter and for the fetch itself.
@@ -39,17 +37,15 @@ export function gitRefOf(repository: Source | undefined): GitRef {
 export function matchReaders<T extends KubeObject>(
   sourceOf: (object: T) => FluxReference | undefined
 ): DeployerKind<T>['matchRevision'] {
-  return ({repository}, {view, remarks}) => {
+  return ({repository}, context) => {
     const once = readingOnce<boolean>()
     return object => {
       const reference = sourceOf(object)
       if (reference?.kind !== gitRepositories.kind) return false
       const ref = resolveReference(reference, object)
       return once(refKey(ref), () => {
-        const source = unlessForbidden(() => readSource(ref, view))
-        if (source instanceof Unavailable) remarks.couldNotSearch(source)
-        else if (source) return readFrom(source, () => isRepository(source.spec.url, repository))
-        return false
+        const source = sourceToMatch(ref, context)
+        return source !== undefined && readFrom(source, () => isRepository(source.spec.url, repository))
       })
     }
   }

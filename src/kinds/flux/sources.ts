@@ -1,4 +1,12 @@
-import {causeOf, conditionOf, generationIsObserved, nameOf, type Context, type View} from '../../judge/api/index.js'
+import {
+  causeOf,
+  conditionOf,
+  generationIsObserved,
+  nameOf,
+  Unavailable,
+  unlessForbidden
+} from '../../judge/api/index.js'
+import type {Context, View} from '../../judge/api/index.js'
 import {defineResource, type KubeObject, type ObjectRef, type Resource} from '../../model/kubernetes.js'
 import {pick} from '../../model/trim.js'
 import {reconcileRequest, SOURCE_GROUP, type FluxReference, type FluxStatus} from './common.js'
@@ -51,6 +59,14 @@ export const SOURCE_KINDS = [ociRepositories, helmCharts, helmRepositories, gitR
 export function readSource({kind, namespace, name}: ObjectRef, view: View): Source | undefined {
   const resource = SOURCE_KINDS.find(each => each.kind === kind)
   return resource && view.get(resource, namespace, name)
+}
+
+/** For matching its reader. One that may not be read counts as absent, and as a search that could not be made. */
+export function sourceToMatch(ref: ObjectRef, {view, remarks}: Context): Source | undefined {
+  const source = unlessForbidden(() => readSource(ref, view))
+  if (!(source instanceof Unavailable)) return source
+  remarks.couldNotSearch(source)
+  return undefined
 }
 
 export function revisionOf(source: Source | undefined): string {

@@ -13,7 +13,7 @@ import type {Context} from '../../../judge/api/index.js'
 import type {ChartTarget} from '../../../model/goal.js'
 import {keyOf, type Resource} from '../../../model/kubernetes.js'
 import {resolveReference} from '../common.js'
-import {helmCharts, helmRepositories, ociRepositories, readSource, type Source} from '../sources.js'
+import {helmCharts, helmRepositories, ociRepositories, sourceToMatch, type Source} from '../sources.js'
 import {sourceRefOf} from './chart-source.js'
 import {helmReleases, type HelmRelease} from './resource.js'
 import {newestEntry} from './status.js'
@@ -88,11 +88,9 @@ function searchSources(
 }
 
 /** A release that was never installed shows its chart only in its source. */
-function readNames(release: HelmRelease, {view, remarks}: Context): string[] {
-  const source = unlessForbidden(() => readSource(sourceRefOf(release), view))
-  if (!(source instanceof Unavailable)) return source ? namesInSource(source) : []
-  remarks.couldNotSearch(source)
-  return []
+function readNames(release: HelmRelease, context: Context): string[] {
+  const source = sourceToMatch(sourceRefOf(release), context)
+  return source ? namesInSource(source) : []
 }
 
 export function chartsOfHelmReleases(namespace: string | undefined, {view}: Context): string[] {
