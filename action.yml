@@ -60,7 +60,14 @@ inputs:
     description: End at the first failed attempt though it will be retried, and on a new pod that keeps failing to start.
     default: 'false'
   strict:
-    description: End as `not_applicable`, instead of warning, on pinned, suspended, newer or unverified deployments.
+    description: >-
+      End as `not_applicable` on a copy that is pinned elsewhere, suspended or newer, and as `unverified` where only a
+      deployer's own health check has seen the workloads.
+    default: 'false'
+  allow-unverified:
+    description: >-
+      Let the step pass although nobody checked a part of the release. The verdict stays `unverified`, and the reports
+      say so. It has no effect with `strict`.
     default: 'false'
   on-pause:
     description: >-

@@ -15,6 +15,7 @@ test('a plain step', () => {
         reconcile: false,
         failFast: false,
         strict: false,
+        allowUnverified: false,
         onPause: 'wait',
         remoteClusters: false,
         podLogLines: 0

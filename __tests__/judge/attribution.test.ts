@@ -45,7 +45,7 @@ describe('whose failure it is', () => {
 
   test.each<[Partial<Origin>, string]>([
     [{}, 'this release'],
-    [{later: 'the newer 1.2.1'}, 'a later release'],
+    [{later: {version: '1.2.1'}}, 'a later release'],
     [{awaitedParent: 'Kustomization apps/root'}, 'another release']
   ])('of a deployment with %j', (origin, whose) => {
     expect(attribute({of: 'deployment'}, {live: 'desired', ...origin})).toBe(whose)

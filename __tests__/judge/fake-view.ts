@@ -1,4 +1,4 @@
-import {Remarks, Unavailable, type Context, type Query} from '../../src/judge/api/index.js'
+import {Remarks, Unavailable, type Context, type Facts, type Query} from '../../src/judge/api/index.js'
 import {judge} from '../../src/judge/evaluate/pass.js'
 import {KINDS} from '../../src/kinds/index.js'
 import type {Goal, Policy, Target} from '../../src/model/goal.js'
@@ -31,6 +31,7 @@ const POLICY: Policy = {
   reconcile: false,
   failFast: false,
   strict: false,
+  allowUnverified: false,
   onPause: 'wait',
   remoteClusters: false,
   podLogLines: 0
@@ -58,6 +59,14 @@ export class FakeCluster {
   unavailable: Record<string, Unavailable['why']> = {}
   /** The commits that contain the awaited revision. */
   containing: string[] = []
+  /** The other facts from outside: each an answer, or a function of the question. */
+  facts: Partial<Record<keyof Facts, unknown>> = {
+    commitsSince: [],
+    pullRequest: null,
+    changedFiles: null,
+    laterLacks: false
+  }
+  isConsistent = true
   /** By the name of their kubeconfig Secret. */
   remotes: Record<string, FakeCluster> = {}
   /** What the latest pass asked for. */
@@ -70,10 +79,10 @@ export class FakeCluster {
   pass<T>(judge: (context: Context) => T, asked: Asked = {}) {
     this.asked = []
     const remarks = new Remarks()
-    const {now, kinds} = this
+    const {now, kinds, isConsistent} = this
     const readSet = {read: (read, _isSearch, where) => this.read(read).filter(where ?? (() => true))} as ReadSet
-    const view = recordingView(readSet, {now, via: [], lookUp: ({ref}) => this.containing.includes(ref)})
-    const result = judge({...goal(asked), view, memory: this.memory.beginPass(now), kinds, remarks})
+    const view = recordingView(readSet, {now, isConsistent, via: [], lookUp: question => this.answer(question)})
+    const result = judge({...goal(asked), view, memory: this.memory.beginPass(now), kinds, remarks, timeIsUp: false})
     this.memory.stopIdleTimers()
     return {result, remarks, warnings: [...remarks.warnings]}
   }
@@ -82,6 +91,12 @@ export class FakeCluster {
   judge(asked: Asked, timeIsUp: boolean) {
     const {result} = this.pass(context => judge(goal(asked), context, timeIsUp))
     return {...result, deployments: result.deployments.map(flattenDeployment)}
+  }
+
+  private answer(question: any): any {
+    if (question.type === 'ancestry') return this.containing.includes(question.ref)
+    const fact = this.facts[question.type as keyof Facts]
+    return typeof fact === 'function' ? fact(question) : fact
   }
 
   private read(read: Read): any[] {

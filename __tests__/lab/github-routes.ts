@@ -62,12 +62,22 @@ function badText(field: string, text: string | undefined, most: number): Answer 
   return (text ?? '').length > most ? invalid(`${field} is too long (maximum is ${most} characters)`) : undefined
 }
 
-function compare({state, args}: Asked): Answer {
+const filesJson = (paths: string[]) => paths.map(filename => ({filename}))
+
+function compare({state, args, query}: Asked): Answer {
   const [base, head] = args.map(ref => state.resolve(ref))
   if (!base || !head) return NOT_FOUND
   if (base === head) return ok({status: 'identical'})
   const [ofBase, ofHead] = [state.history(base), state.history(head)]
-  if (ofHead.has(base)) return ok({status: 'ahead'})
+  if (ofHead.has(base)) {
+    const commits = [...ofHead]
+      .filter(sha => !ofBase.has(sha))
+      .reverse()
+      .map(sha => ({sha, commit: {message: state.contents.get(sha)?.message ?? ''}}))
+    const page = paged(commits, query)
+    const files = filesJson(state.filesBetween(base, head))
+    return {...page, data: {status: 'ahead', total_commits: commits.length, commits: page.data, files}}
+  }
   if (ofBase.has(head)) return ok({status: 'behind'})
   return [...ofBase].some(sha => ofHead.has(sha)) ? ok({status: 'diverged'}) : refusal(404, 'No common ancestor')
 }
@@ -196,7 +206,9 @@ function listTags({state, query}: Asked): Answer {
 
 function getCommit({state, args: [ref]}: Asked): Answer {
   const sha = state.resolve(ref)
-  return sha ? ok({sha}) : noCommit(ref)
+  if (!sha) return noCommit(ref)
+  const parents = state.commits.get(sha) ?? []
+  return ok({sha, parents: parents.map(sha => ({sha})), files: filesJson(state.filesBetween(parents[0], sha))})
 }
 
 function listCommits({state}: Asked): Answer {

@@ -80,6 +80,8 @@ export class GitHubState {
 
   /** Each commit's parents. */
   readonly commits = new Map<string, string[]>()
+  /** Of some commits: the message, and for each path that it changed a text that stands for the new content. */
+  readonly contents = new Map<string, {message: string; files?: Record<string, string>}>()
   readonly branches = new Map<string, string>()
   readonly tags = new Map<string, {sha: string; tagObject?: string}>()
   readonly tagObjects = new Map<string, {type: string; sha: string}>()
@@ -147,6 +149,14 @@ export class GitHubState {
   resolve(ref: string): string | undefined {
     const named = this.branches.get(ref) ?? this.tags.get(ref)?.sha
     return named ?? [...this.commits.keys()].find(sha => ref.length >= 4 && sha.startsWith(ref.toLowerCase()))
+  }
+
+  /** The paths whose content differs between two commits, along first parents. */
+  filesBetween(base: string | undefined, head: string): string[] {
+    const treeOf = (sha: string | undefined): Record<string, string> =>
+      sha ? {...treeOf(this.commits.get(sha)?.[0]), ...this.contents.get(sha)?.files} : {}
+    const [before, after] = [treeOf(base), treeOf(head)]
+    return Object.keys({...before, ...after}).filter(path => (before[path] ?? '') !== (after[path] ?? ''))
   }
 
   /** The commit and all that it descends from. */

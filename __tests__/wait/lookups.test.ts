@@ -1,5 +1,5 @@
 import {expect, test} from '@jest/globals'
-import {askGitHub} from '../../src/engine/ask.js'
+import {askOutside} from '../../src/engine/ask.js'
 import {Lookups} from '../../src/wait/lookups.js'
 import {HEAD, MERGE, repository} from '../github/harness.js'
 
@@ -7,7 +7,7 @@ test('a branch is asked about until it contains the revision, and a commit only 
   const {clock, hub, client} = repository()
   const over = new AbortController()
   const asked: string[] = []
-  const ask = askGitHub(client())
+  const ask = askOutside({github: client(), tag: '', digestOf: async () => ''})
   const {lookUp} = new Lookups(
     (question, signal) => (asked.push(question.ref), ask(question, signal)),
     clock,

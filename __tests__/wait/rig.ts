@@ -1,9 +1,13 @@
 // The real loop and the real API client before an embedded cluster, with no socket and no real time.
-import {isFullSha} from '../../src/github/refs.js'
+import {askOutside} from '../../src/engine/ask.js'
+import {GitHub} from '../../src/github/api.js'
 import {parseRequest} from '../../src/inputs/request.js'
 import {KINDS} from '../../src/kinds/index.js'
 import {createCluster} from '../../src/kube/api/client.js'
+import type {ChartTarget} from '../../src/model/goal.js'
 import type {Ending} from '../../src/model/verdict.js'
+import {asPublished} from '../../src/release/release-wait.js'
+import type {Ask} from '../../src/wait/lookups.js'
 import {waitForRollout} from '../../src/wait/loop.js'
 import type {Progress} from '../../src/wait/progress.js'
 import {CHART, WANTED} from '../fixtures/common.js'
@@ -24,7 +28,7 @@ export class Rig {
   readonly network: Network
   /** A workload cluster, whose whole kubeconfig is a token. */
   readonly far: {api: EmbeddedApi; networks: Network[]; weather?: Weather}
-  /** Never listens. It holds the repository's name and its commits. */
+  /** Never listens. The wait's client is handed its answers directly. */
   readonly github: GitHubServer
   readonly told: Progress[] = []
   readonly job = new AbortController()
@@ -32,6 +36,8 @@ export class Rig {
   result: (Progress & Ending & {afterMs: number}) | undefined
   deadline = Infinity
   kinds = KINDS
+  /** What `chart-repository` holds. */
+  digestOf = (_chart: ChartTarget) => ''
   private finished: Promise<unknown> = Promise.resolve()
 
   constructor(given: readonly Change[], {crds, now}: {crds?: readonly ServedKind[]; now?: number} = {}) {
@@ -52,7 +58,19 @@ export class Rig {
     const given: Record<string, string> = {version: WANTED, charts: CHART, timeout: '10m', ...inputs}
     const run = workflowRun({serverUrl: github.env.GITHUB_SERVER_URL, repository: github.repository})
     const surroundings = {run, workspace: '', workloadKinds: this.kinds.all}
-    const {goal} = parseRequest(name => given[name] ?? '', surroundings)
+    const {goal, release} = parseRequest(name => given[name] ?? '', surroundings)
+    goal.targets = goal.targets.map(target =>
+      target.type === 'chart' && release.chartRepository
+        ? asPublished(target, release.chartRepository, this.digestOf(target))
+        : target
+    )
+    // Most waits ask nothing, and a client is dear beside a replay.
+    let ask: Ask | undefined
+    const outside = () => ({
+      github: new GitHub({run, token: github.token, clock, transport: github.transport}),
+      tag: release.tag,
+      digestOf: async (chart: ChartTarget) => this.digestOf(chart)
+    })
     const openRemote = (token: string) => {
       const network = new Network(far.api, clock, token)
       network.weather = call => far.weather?.(call)
@@ -64,10 +82,7 @@ export class Rig {
     this.deadline = startedAt + goal.policy.timeoutMs
     this.finished = waitForRollout({
       ...{cluster, goal, kinds: this.kinds, clock, signal: this.job.signal},
-      ask: async ({ref, commit}) => {
-        const answer = github.history(github.resolve(ref) ?? ref).has(github.resolve(commit) ?? commit)
-        return {answer, mayChange: !answer && !isFullSha(ref)}
-      },
+      ask: (question, signal) => (ask ??= askOutside(outside()))(question, signal),
       onProgress: progress => this.told.push(progress),
       onPodLog() {}
     }).then(result => {

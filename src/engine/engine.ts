@@ -10,11 +10,12 @@ import {isPending, type FinalSnapshot, type Listener, type Snapshot} from '../mo
 import {reasonLine, type Ending} from '../model/verdict.js'
 import type {WorkflowRun} from '../model/workflow-run.js'
 import type {ReleaseOutcome} from '../release/outcome.js'
+import {digestOfChart} from '../release/publishing.js'
 import {unawaitedRelease, waitForRelease} from '../release/release-wait.js'
 import {waitForRollout} from '../wait/loop.js'
 import type {PodLog} from '../wait/pod-logs.js'
 import type {Progress} from '../wait/progress.js'
-import {askGitHub} from './ask.js'
+import {askOutside} from './ask.js'
 import {finalSnapshot, NO_PROGRESS, pendingSnapshot, type Place, type Preamble} from './snapshots.js'
 
 export interface EngineOptions extends Pick<Surroundings, 'env' | 'clock' | 'secrets'> {
@@ -109,7 +110,7 @@ class Engine {
     goal: Goal,
     onProgress: (progress: Progress) => void
   ): Promise<Progress & Ending> {
-    const {github, clock, secrets, signal, onPodLog} = this.options
+    const {request, github, clock, secrets, signal, onPodLog} = this.options
     const cluster = installation.open()
     try {
       return await waitForRollout({
@@ -119,7 +120,11 @@ class Engine {
         signal,
         onProgress,
         kinds: KINDS,
-        ask: askGitHub(github),
+        ask: askOutside({
+          github,
+          tag: this.release.report.tag,
+          digestOf: (chart, until) => digestOfChart(chart, {release: request.release, clock, secrets}, until)
+        }),
         onPodLog: log => this.guarded(() => onPodLog(installation.name, secrets.redactAll(log)))
       })
     } finally {

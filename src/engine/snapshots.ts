@@ -51,5 +51,7 @@ export function pendingSnapshot(
 }
 
 export function finalSnapshot(preamble: Preamble, place: Place, result: Progress & Ending, now: number): FinalSnapshot {
-  return {verdict: result.verdict, finishedAt: new Date(now).toISOString(), ...body(preamble, place, result)}
+  const {verdict, allowed, caveats, superseded} = result
+  const finishedAt = new Date(now).toISOString()
+  return {verdict, allowed, caveats, superseded, finishedAt, ...body(preamble, place, result)}
 }

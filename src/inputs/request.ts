@@ -77,6 +77,7 @@ function readPolicy(read: InputReader): Policy {
     reconcile: read.boolean('reconcile'),
     failFast: read.boolean('fail-fast'),
     strict: read.boolean('strict'),
+    allowUnverified: read.boolean('allow-unverified'),
     onPause: read.valueOrDefault('on-pause', text => parseChoice(text, ['wait', 'succeed', 'fail'] as const)),
     remoteClusters: read.boolean('remote-clusters'),
     podLogLines: read.valueOrDefault('pod-log-lines', text => parseCount(text, MOST_LOG_LINES))

@@ -22,8 +22,11 @@ export interface ReplicaCounts {
   ready: number
 }
 
-/** `paused` means that only a person can move it on; a pause that ends by itself is `progressing`. */
-export type WorkloadState = 'rolled_out' | 'progressing' | 'paused' | 'failed'
+/**
+ * `paused` means that only a person can move it on; a pause that ends by itself is `progressing`.
+ * `unverified` is at rest, but nobody has checked that it runs the release.
+ */
+export type WorkloadState = 'rolled_out' | 'progressing' | 'paused' | 'failed' | 'unverified'
 
 export interface WorkloadReport extends ObjectName {
   ready: boolean
@@ -43,7 +46,7 @@ export interface WorkloadReport extends ObjectName {
   experiment?: ExperimentReport
 }
 
-export type DeploymentState = 'rolled_out' | 'progressing' | 'failed' | 'not_following' | 'suspended'
+export type DeploymentState = 'rolled_out' | 'progressing' | 'failed' | 'not_following' | 'suspended' | 'unverified'
 
 /** What a deployment is waiting for: its source, its controller, its workloads or nothing. */
 export type Stage = 'fetching' | 'deploying' | 'starting' | 'done'

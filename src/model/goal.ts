@@ -10,6 +10,8 @@ export interface ChartTarget {
   named: boolean
   /** The URL of the repository that releases it, where it may lie in any folder. Empty when unknown. */
   repository: string
+  /** What the release wait found in `chart-repository`. The address is the chart's for OCI, else the repository's. */
+  published?: {address: string; digest: string}
 }
 
 export interface RevisionTarget {
@@ -42,6 +44,7 @@ export interface Policy {
   reconcile: boolean
   failFast: boolean
   strict: boolean
+  allowUnverified: boolean
   onPause: 'wait' | 'succeed' | 'fail'
   remoteClusters: boolean
   podLogLines: number

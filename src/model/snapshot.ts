@@ -1,9 +1,10 @@
 import type {RolloutDocument} from './document.js'
 import {flattenDeployment, type DeploymentNode} from './tree.js'
-import {exitCodeOf} from './verdict.js'
+import {exitCodeOf, type Ending} from './verdict.js'
 
 /** An installation whose wait has ended. */
-export interface FinalSnapshot extends Omit<RolloutDocument, 'command' | 'schemaVersion' | 'exitCode' | 'deployments'> {
+export interface FinalSnapshot
+  extends Omit<RolloutDocument, 'command' | 'schemaVersion' | 'exitCode' | 'deployments'>, Ending {
   deployments: DeploymentNode[]
   /** With `ci_failed`, the workflow run that was to make the release. */
   failedRunUrl?: string

@@ -5,6 +5,8 @@ import type {KubeObject, Metadata, Resource} from './kubernetes.js'
 // It holds a second copy of the whole object.
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
 
+export const CHART_LABEL = 'helm.sh/chart'
+
 /** What is kept of an object. One that is not as its kind should be is marked, and does not spoil its list. */
 export function trimObject<T extends KubeObject>(resource: Resource<T>, object: T): T {
   const common = {apiVersion: object.apiVersion, kind: resource.kind, metadata: trimMetadata(object.metadata)}
@@ -51,10 +53,18 @@ export function trimMetadata(metadata: Metadata): Metadata {
     'annotations',
     'ownerReferences'
   )
+  if (metadata.labels?.[CHART_LABEL] !== undefined) trimmed.managedFields = managersOfChartLabel(metadata)
   if (trimmed.annotations?.[LAST_APPLIED] !== undefined) {
     trimmed.annotations = Object.fromEntries(
       Object.entries(trimmed.annotations).filter(([key]) => key !== LAST_APPLIED)
     )
   }
   return trimmed
+}
+
+/** Of all that is recorded of an object's writers, only who wrote its chart label tells us anything. */
+function managersOfChartLabel({managedFields}: Metadata): Metadata['managedFields'] {
+  return managedFields
+    ?.filter(({fieldsV1}) => `f:${CHART_LABEL}` in asRecord(asRecord(asRecord(fieldsV1)['f:metadata'])['f:labels']))
+    .map(({manager}) => ({manager}))
 }

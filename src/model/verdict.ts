@@ -11,6 +11,7 @@ const EXIT_CODES = {
   timeout: 2,
   no_release: 3,
   not_applicable: 3,
+  unverified: 3,
   paused: 0,
   rolled_out: 0
 } as const
@@ -23,6 +24,12 @@ export const VERDICTS_WORST_FIRST = Object.keys(EXIT_CODES) as readonly Verdict[
 export interface Ending {
   verdict: Verdict
   reason: string
+  /** Set when the verdict is `unverified` and `allow-unverified` lets that pass. */
+  allowed?: boolean
+  /** What a pass must not be announced without, in a few words each: `1 of 2 deployments`, `no pod runs`. */
+  caveats?: string[]
+  /** Set on a pass when a later version or commit runs in place of the awaited one. */
+  superseded?: boolean
 }
 
 // Far above any real cause, and small beside GitHub's limit on outputs.

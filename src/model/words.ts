@@ -16,9 +16,9 @@ export function count(amount: number, noun: string): string {
 }
 
 /** `a, b, c and 4 more`. */
-export function listSome(items: readonly string[], most = 3): string {
+export function listSome(items: readonly string[], most = 3, separator = ', '): string {
   const rest = items.length - most
-  return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '')
+  return items.slice(0, most).join(separator) + (rest > 0 ? ` and ${rest} more` : '')
 }
 
 /** `Kind namespace/name`, as every report names an object. */

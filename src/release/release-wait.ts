@@ -3,7 +3,7 @@ import {isFullSha} from '../github/refs.js'
 import {within, type Clock} from '../model/clock.js'
 import type {ReleaseReport} from '../model/document.js'
 import {endingOf} from '../model/errors.js'
-import {chartsAmong, describeCharts, revisionAmong, type Target} from '../model/goal.js'
+import {chartsAmong, describeCharts, revisionAmong, type ChartTarget, type Target} from '../model/goal.js'
 import type {Request} from '../model/request.js'
 import type {Secrets} from '../model/secrets.js'
 import {shortCommit} from '../model/words.js'
@@ -120,10 +120,21 @@ function asReleased(targets: readonly Target[], version: string, tagged: readonl
 function findCharts(options: ReleaseWaitOptions, tracker: ReleaseTracker, polling: PollOptions): Promise<string> {
   return tracker.timed('publishing', async () => {
     const {request, clock, secrets} = options
-    const charts = chartsAmong(tracker.found.targets)
-    await waitForCharts(charts, {release: request.release, clock, secrets}, polling, artifacts =>
-      tracker.note({artifacts})
-    )
+    const {targets} = tracker.found
+    const charts = chartsAmong(targets)
+    await waitForCharts(charts, {release: request.release, clock, secrets}, polling, artifacts => {
+      tracker.note({artifacts: [...artifacts.values()]})
+      tracker.found.targets = targets.map(target =>
+        target.type === 'chart'
+          ? asPublished(target, request.release.chartRepository, artifacts.get(target)?.digest)
+          : target
+      )
+    })
     return `${request.release.chartRepository} has ${describeCharts(charts)}`
   })
+}
+
+export function asPublished(chart: ChartTarget, repository: string, digest: string | undefined): ChartTarget {
+  const address = repository.startsWith('oci:') ? `${repository}/${chart.name}` : repository
+  return digest ? {...chart, published: {address, digest}} : chart
 }

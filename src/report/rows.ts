@@ -30,6 +30,7 @@ export const ROW_BADGES: Record<RowState, Badge> = {
   failed: {label: 'failed', tone: 'bad'},
   paused: {label: 'paused', tone: 'held'},
   progressing: {label: 'progressing', tone: 'busy'},
+  unverified: {label: 'unverified', tone: 'doubt'},
   suspended: {label: 'suspended', tone: 'held'},
   not_following: {label: 'not following', tone: 'doubt'},
   rolled_out: {label: 'rolled out', tone: 'good'}

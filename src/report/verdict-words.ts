@@ -19,6 +19,7 @@ const VERDICTS: Record<Verdict, Badge> = {
   ci_failed: {label: 'Release build failed', tone: 'bad'},
   timeout: {label: 'Timed out', tone: 'bad'},
   not_applicable: {label: 'Not deployed', tone: 'bad'},
+  unverified: {label: 'Unverified', tone: 'doubt'},
   no_release: {label: 'No release', tone: 'bad'},
   usage: {label: 'Setup error', tone: 'doubt'},
   auth_required: {label: 'Credentials refused', tone: 'doubt'},

@@ -28,11 +28,11 @@ export class Evaluator {
     return new Store(this.goal.selection.namespaces.length === 0)
   }
 
-  evaluate(store: Store, timeIsUp: boolean): Pass {
+  evaluate(store: Store, timeIsUp: boolean, isConsistent = false): Pass {
     const {goal, kinds, memory, lookUp} = this
     const now = this.clock.now()
     const readSet = new ReadSet(store)
-    const view = recordingView(readSet, {now, lookUp, via: []})
+    const view = recordingView(readSet, {now, isConsistent, lookUp, via: []})
     const judgement = judge(goal, {view, memory: memory.beginPass(now), kinds}, timeIsUp)
     if (judgement.readState === 'complete') memory.stopIdleTimers()
     return {judgement, readSet, nextDue: memory.nextDue}

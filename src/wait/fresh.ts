@@ -48,7 +48,7 @@ export async function judgeFresh(earlier: ReadSet, options: FreshReading): Promi
   const patientUntil = clock.now() + options.patienceMs
   for (;;) {
     while (outstanding > 0 && clock.now() < patientUntil) await notifier.wait(patientUntil)
-    const pass = evaluator.evaluate(store, options.timeIsUp)
+    const pass = evaluator.evaluate(store, options.timeIsUp, true)
     fillWhole(store.provideFor(pass.readSet.unanswered))
     const decided = pass.judgement.readState !== 'loading' || pass.judgement.verdict === 'rollout_failed'
     if (outstanding === 0 || (decided && clock.now() >= patientUntil)) return pass

@@ -2,11 +2,13 @@ import {Unavailable, type Facts, type Question, type View} from '../judge/api/in
 import {sleep, type Clock} from '../model/clock.js'
 import {messageOf, VerdictError} from '../model/errors.js'
 
+export interface Answer<Type extends keyof Facts> {
+  answer: Facts[Type]['answer']
+  mayChange: boolean
+}
+
 /** Finds a fact outside the cluster. A VerdictError ends the wait; after any other error it is asked again. */
-export type Ask = <Type extends keyof Facts>(
-  question: Question<Type>,
-  signal: AbortSignal
-) => Promise<{answer: Facts[Type]['answer']; mayChange: boolean}>
+export type Ask = <Type extends keyof Facts>(question: Question<Type>, signal: AbortSignal) => Promise<Answer<Type>>
 
 // Each try counts against GitHub's hourly allowance.
 const RETRY_MS = 15_000

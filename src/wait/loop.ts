@@ -7,7 +7,7 @@ import type {Goal} from '../model/goal.js'
 import type {Ending} from '../model/verdict.js'
 import {formatDuration} from '../model/words.js'
 import {Clusters} from './clusters.js'
-import {confirm, lastLook, type Confirmation} from './confirm.js'
+import {confirm, glance, lastLook, type Confirmation} from './confirm.js'
 import {Evaluator, type Pass} from './evaluator.js'
 import {Lookups, type Ask} from './lookups.js'
 import {Notifier} from './notifier.js'
@@ -22,6 +22,9 @@ const FIRST_CONTACT_MS = 60_000
 // The pause after a verdict that fresh reads did not bear out. It doubles while that keeps happening.
 const FIRST_PAUSE_MS = 250
 const LONGEST_PAUSE_MS = 5_000
+// Reads that are made only to remember what they show must not burden a large cluster.
+const SHORTEST_LOOK_PAUSE_MS = 250
+const LOOK_PAUSE_FACTOR = 10
 
 export interface WaitOptions {
   cluster: Cluster
@@ -59,6 +62,7 @@ class Loop {
   private readonly startedAt: number
   private readonly deadline: number
   private unconfirmed = {times: 0, pauseUntil: 0}
+  private nextLookAt = 0
 
   constructor(private readonly options: WaitOptions) {
     const {cluster, goal, kinds, ask, clock, signal} = options
@@ -85,17 +89,23 @@ class Loop {
 
       const pass = this.evaluator.evaluate(this.watches.store, false)
       this.watches.serve(pass.readSet)
-      const suggestsEnd = pass.judgement.verdict !== 'pending'
-      if (!suggestsEnd) this.goOn(pass)
+      const {verdict, wantsConsistentRead, readState} = pass.judgement
+      const suggestsEnd = verdict !== 'pending'
+      const wantsLook = !suggestsEnd && wantsConsistentRead && readState !== 'loading'
+      const looksNow = wantsLook && now >= this.nextLookAt
+      if (!suggestsEnd && !looksNow) this.goOn(pass)
       const rest = pace.restAfter(now, clock.now())
 
+      if (looksNow) await this.lookToRemember(pass)
       if (suggestsEnd && now >= this.unconfirmed.pauseUntil) {
         const ending = await this.tryToEnd(pass)
         if (ending) return ending
       }
       if (rest > 0) await sleep(clock, rest, signal)
       const next = suggestsEnd ? this.unconfirmed.pauseUntil : this.progress.dueAt
-      await this.notifier.wait(Math.min(this.deadline, contactBy, pass.nextDue, next))
+      await this.notifier.wait(
+        Math.min(this.deadline, contactBy, pass.nextDue, next, wantsLook ? this.nextLookAt : Infinity)
+      )
     }
     const ending = signal.aborted ? undefined : this.endingOf(await lastLook(this.watches.store, this.confirmation))
     return ending ?? {verdict: 'cancelled', reason: `cancelled while waiting: ${this.progress.current.reason}`}
@@ -130,6 +140,15 @@ class Loop {
     })
   }
 
+  /** Lets the judges see on consistent reads what they would remember. A verdict is left to the next pass. */
+  private async lookToRemember(pass: Pass): Promise<void> {
+    const {clock} = this.options
+    const began = clock.now()
+    await glance(pass, {...this.confirmation, limitMs: this.deadline - began})
+    this.nextLookAt = clock.now() + Math.max(SHORTEST_LOOK_PAUSE_MS, (clock.now() - began) * LOOK_PAUSE_FACTOR)
+    this.notifier.notify()
+  }
+
   private async tryToEnd(suggested: Pass): Promise<Ending | undefined> {
     const {clock} = this.options
     const fresh = await confirm(suggested, {...this.confirmation, limitMs: this.deadline - clock.now()})
@@ -148,7 +167,8 @@ class Loop {
     if (judgement.verdict === 'pending' || this.options.signal.aborted) return undefined
     this.podLogs.fetch(judgement.failingContainers)
     this.progress.take(judgement)
-    return {verdict: judgement.verdict, reason: judgement.reason}
+    const {verdict, reason, allowed, caveats, superseded} = judgement
+    return {verdict, reason, allowed, caveats, superseded}
   }
 
   private neverReached(): Ending {

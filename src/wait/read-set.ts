@@ -38,11 +38,12 @@ export class ReadSet {
     return this.reads.every(({answer}) => answer !== 'none')
   }
 
-  /** Whether this pass was given nothing that the earlier one had not seen. */
+  /** Whether this pass was given nothing other than the earlier one was. What that still awaited was read after it. */
   repeats(earlier: ReadSet): boolean {
-    return [...this.byKey].every(
-      ([key, mine]) => mine.answer === 'none' || agree(mine, earlier.byKey.get(key), 'resourceVersion')
-    )
+    return [...this.byKey].every(([key, mine]) => {
+      const theirs = earlier.byKey.get(key)
+      return mine.answer === 'none' || theirs?.answer === 'none' || agree(mine, theirs, 'resourceVersion')
+    })
   }
 
   /** The reads of the earlier pass to which this one had another answer: other objects, or another value of the field. */
@@ -84,7 +85,7 @@ function agree(one: RecordedRead, other: RecordedRead | undefined, field: Field)
   )
 }
 
-export function recordingView(readSet: ReadSet, given: Pick<View, 'now' | 'via' | 'lookUp'>): View {
+export function recordingView(readSet: ReadSet, given: Pick<View, 'now' | 'isConsistent' | 'via' | 'lookUp'>): View {
   const {via} = given
   const readOf = <T extends KubeObject>(query: Query<T>): Read =>
     query.resource.clusterScoped ? {...query, via, namespace: undefined} : {...query, via}

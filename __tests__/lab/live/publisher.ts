@@ -7,7 +7,7 @@ import type {GitHubState} from '../github-state.js'
 import {scratchFolder} from '../paths.js'
 import {runProcess} from '../processes.js'
 import {createRepository, type GitRepository} from '../real/git-server.js'
-import type {Commit, Publication} from '../recording/recording.js'
+import {pushTo, type Commit, type Publication} from '../recording/recording.js'
 import {tool} from '../tools.js'
 import {GIT_HOST} from './isolation.js'
 import type {LiveLab} from './lab.js'
@@ -86,8 +86,12 @@ export class Publisher {
     const shown = await this.repository!.git('show', '--name-only', '--format=%H %P%x00%B%x00')
     const [hashes, message, files] = shown.split('\0').map(part => part.trim())
     const [sha, ...parents] = hashes.split(' ')
-    this.commits.push({at, sha, parents, message, files: files.split('\n')})
-    this.github.branches.set('main', this.github.addCommit(sha, parents))
+    const tree = await this.repository!.git('ls-tree', '-r', '--format=%(path) %(objectname)', sha)
+    const hashOf = new Map(tree.split('\n').map(line => line.split(' ') as [string, string]))
+    const paths = files.split('\n')
+    const blobs = Object.fromEntries(paths.map(path => [path, hashOf.get(path) ?? '']))
+    this.commits.push({at, sha, parents, message, files: paths, blobs})
+    pushTo(this.github, this.commits.at(-1)!)
     return sha
   }
 }

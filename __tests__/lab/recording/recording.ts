@@ -4,6 +4,7 @@ import {dirname, join} from 'node:path'
 import {brotliCompress, brotliDecompressSync, constants} from 'node:zlib'
 import {promisify} from 'node:util'
 import type {Verdict} from '../../../src/model/verdict.js'
+import type {GitHubState} from '../github-state.js'
 import type {ServedKind} from '../kinds.js'
 import type {Manifest} from '../manifest.js'
 import {REPOSITORY_ROOT} from '../paths.js'
@@ -48,6 +49,8 @@ export interface Commit {
   parents: string[]
   message: string
   files: string[]
+  /** Git's hash of each of those afterwards, or nothing for one that is deleted. Without it, each change is new. */
+  blobs?: Record<string, string>
 }
 
 export interface Publication {
@@ -111,4 +114,10 @@ export function stateAfter(objects: readonly Manifest[], changes: readonly Omit<
     else state.set(object.metadata.uid, object)
   }
   return [...state.values()]
+}
+
+/** Makes the commit the tip of `main`. */
+export function pushTo(github: GitHubState, {sha, parents, message, files, blobs}: Commit): void {
+  github.branches.set('main', github.addCommit(sha, parents))
+  github.contents.set(sha, {message, files: blobs ?? Object.fromEntries(files.map(path => [path, sha]))})
 }

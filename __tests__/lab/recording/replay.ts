@@ -2,12 +2,11 @@
 import {Rig} from '../../wait/rig.js'
 import {randomFrom, storm} from '../../wait/storm.js'
 import {selectionOf} from '../embedded/selection.js'
-import type {GitHubState} from '../github-state.js'
 import {BUILT_IN_KINDS} from '../kinds.js'
 import {groupOf, type Manifest} from '../manifest.js'
 import {shippedRules} from '../shipped-roles.js'
 import {reportOf, type Wait} from './expectation.js'
-import {asChange, stateAfter, type Commit, type Recording} from './recording.js'
+import {asChange, pushTo, stateAfter, type Recording} from './recording.js'
 
 const READING = shippedRules('cluster-role')
 const ASKING = [...READING, ...shippedRules('reconcile')]
@@ -23,12 +22,16 @@ export async function replay(recording: Recording, point: number, seed?: number)
   const startedAt = timeOf(point, recording)
   const rig = new Rig(stateAfter(objects, changes.slice(0, point)), {crds: kinds, now: recording.startedAt + startedAt})
   rig.network.token = rig.api.access.addUser('waiter', inputs.reconcile === 'true' ? ASKING : READING)
+  rig.digestOf = ({name, version}) =>
+    recording.published.findLast(
+      ({at, reference}) => recording.startedAt + at <= rig.clock.now() && reference.endsWith(`/${name}:${version}`)
+    )?.digest ?? ''
   rig.github.repository = recording.repository
-  for (const commit of commits.filter(({at}) => at <= startedAt)) push(rig.github, commit)
+  for (const commit of commits.filter(({at}) => at <= startedAt)) pushTo(rig.github, commit)
   const toCome = [
     ...commits
       .filter(({at}) => at > startedAt)
-      .map(commit => ({at: commit.at, happen: () => push(rig.github, commit)})),
+      .map(commit => ({at: commit.at, happen: () => pushTo(rig.github, commit)})),
     ...changes.slice(point).map(change => ({at: change.at, happen: () => rig.apply([asChange(change)])}))
   ].map(({at, happen}) => rig.clock.after(at - startedAt, happen))
 
@@ -60,8 +63,4 @@ export async function replay(recording: Recording, point: number, seed?: number)
 
 export function timeOf(point: number, {changes}: Recording): number {
   return point === 0 ? 0 : changes[point - 1].at
-}
-
-function push(github: GitHubState, {sha, parents}: Commit): void {
-  github.branches.set('main', github.addCommit(sha, parents))
 }

@@ -14,6 +14,8 @@ export interface Context {
   kinds: Registry
   selection: Selection
   policy: Policy
+  /** Whether this is the look at the deadline, which has to end in a verdict. */
+  timeIsUp: boolean
 }
 
 /** The namespaces to search; undefined stands for all of them. */
@@ -26,5 +28,16 @@ export function optional<T>({remarks}: Context, purpose: string, read: () => T, 
   const result = attempt(read, judged)
   if (!(result instanceof Unavailable)) return result
   if (result.why === 'forbidden' || result.why === 'malformed') remarks.warn(`${result.message}, so ${purpose}`)
+  return undefined
+}
+
+/**
+ * Reads what can only take a green away. Watches may suggest a verdict without it, so that it travels with the reads
+ * that confirm the verdict and costs no round trip. Hands back a read that is refused or failing. Throws Unavailable.
+ */
+export function crossCheck<T>({view}: Context, read: () => T): T | Unavailable | undefined {
+  const result = attempt(read)
+  if (!(result instanceof Unavailable) || result.why !== 'loading') return result
+  if (view.isConsistent) throw result
   return undefined
 }

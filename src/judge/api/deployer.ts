@@ -1,8 +1,9 @@
 import type {DeploymentState, Stage} from '../../model/document.js'
 import type {ChartTarget, RevisionTarget} from '../../model/goal.js'
-import type {ClusterRef, KubeObject, ObjectRef, Resource} from '../../model/kubernetes.js'
+import type {ClusterRef, GroupKind, KubeObject, ObjectName, ObjectRef, Resource} from '../../model/kubernetes.js'
 import type {Context} from './context.js'
 import type {KindOf} from './registry.js'
+import type {ReconcileRequest} from './remarks.js'
 import type {Query} from './view.js'
 
 /** What a deployer has to run. */
@@ -16,6 +17,9 @@ export function revisionWanted(wanted: Wanted): RevisionTarget | undefined {
   return wanted.type === 'spec' ? wanted.revision : wanted.type === 'revision' ? wanted : undefined
 }
 
+/** A version or commit that is not the wanted one, but includes it. */
+export type Later = {version: string; commit?: undefined} | {commit: string; version?: undefined}
+
 /** What a deployer's own status comes to. `rolled_out` here still awaits its workloads. */
 export interface Status {
   state: DeploymentState
@@ -27,8 +31,16 @@ export interface Status {
   attemptFailed?: boolean
   /** Said in place of `message` once every workload has rolled out. */
   messageOnceHealthy?: string
-  /** Set when this is of a version or commit that only includes the wanted one: `the later commit abc1234`. */
-  later?: string
+  /** Set when this is of a version or commit that only includes the wanted one. */
+  later?: Later
+  /** While progressing: only a person can move it on. */
+  needsPerson?: boolean
+  /** While suspended: it asks for what is wanted, or has a new spec or configuration, and so is not left behind. */
+  asksForChange?: boolean
+  /** While fetching: what it lacks is pushed from outside the cluster, and may never come. */
+  fromOutside?: boolean
+  /** When rolled out: all is applied, but its own health check says that something is not ready, or is `failing`. */
+  unhealthy?: {message: string; nextStep: string; failing: boolean}
 }
 
 /** What a deployer has put on the cluster. Failures are attributed by it. */
@@ -40,13 +52,33 @@ export interface Release {
   live: 'previous' | 'applying' | 'desired' | 'mixed'
   /** When it began, or at the earliest can have. Undefined where the deployer does not tell. */
   since?: number
+  /** When the deployer had finished applying it, where it tells. */
+  until?: number
   /** Where Helm renders it. */
-  helm?: {name: string; namespace: string; version: string}
+  helm?: {
+    name: string
+    namespace: string
+    version: string
+    /** The field manager that the deployer writes as. */
+    manager?: string
+    /** The chart versions of its other revisions, as far as the status has them. */
+    otherVersions?: readonly string[]
+  }
 }
 
 /** What tells a deployer's objects: a label that they all carry, and a test for its own, which an index speeds up. */
 export interface OwnerSelector extends Pick<Query, 'label' | 'byIndex'> {
   owns(object: KubeObject): boolean
+}
+
+/** The check that a deployer makes, or could make, before it says yes. It is evidence where we cannot look. */
+export interface HealthCheck {
+  /** `Helm's wait`. */
+  name: string
+  /** Whether a yes shows that this object has rolled out or, with no name given, any that it may have of the kind. */
+  covers(object: GroupKind & Partial<ObjectName>): boolean
+  /** The setting that would have it cover more, as in "set `wait: true` on the Kustomization". Empty if none would. */
+  wayOut: string
 }
 
 /** How to find the objects that a deployer has applied. */
@@ -58,6 +90,20 @@ export interface ManagedObjects {
   lastResort?: OwnerSelector
   /** Set when they are on another cluster, with the way there if there is one. */
   remote?: {cluster: ClusterRef | undefined}
+  healthCheck?: HealthCheck
+  /** The annotation or label, as `key: value`, for which the deployer leaves this object as it is, if any. */
+  skippedBy?(object: KubeObject): string | undefined
+}
+
+/** Which build of a chart version a deployer's status is about. Each field is absent where it cannot be told. */
+export interface Build {
+  version: string
+  /** What follows the `+` as the publisher wrote it, without the deployer's own suffixes. Empty for none. */
+  metadata?: string
+  /** `oci://host/path/chart` with the manifest's digest, or a Helm repository's URL with the archive's. */
+  fetched?: {address: string; digest: string}
+  /** What would have the deployer look for another build. */
+  refetch?: readonly ReconcileRequest[]
 }
 
 export interface DeployerJudgement extends Status {
@@ -68,6 +114,9 @@ export interface DeployerJudgement extends Status {
   runningVersion: string
   release: Release
   managed: ManagedObjects
+  build?: Build
+  /** Set, to the cause, if the status still shows that its last attempt at the wanted version failed. */
+  failedEarlier?: string
 }
 
 /** A method's type, so that a kind can stand in the registry with its own type of object. */
@@ -76,6 +125,8 @@ type Matcher<T, Result> = {match(object: T): Result}['match']
 /** A kind that puts other objects on a cluster. Any method that is given a context may throw Unavailable. */
 export interface DeployerKind<T extends KubeObject = KubeObject> extends KindOf<T> {
   role: 'deployer'
+  /** `Flux`. A role may leave out a whole system that has no part in the release. */
+  system: string
   /** The kinds that `reconcile` annotates. */
   annotates?: readonly Resource[]
   /** Whether a Helm release that renders one waits for it as a workload. An inventory's entries always are. */
@@ -93,6 +144,8 @@ export interface DeployerKind<T extends KubeObject = KubeObject> extends KindOf<
   matchRevision?(revision: RevisionTarget, context: Context): Matcher<T, boolean>
   /** The charts that it deploys there, to offer near names. */
   chartsIn?(namespace: string | undefined, context: Context): string[]
+  /** The object of this kind that has applied the given one, by the marks that it left there. */
+  applierOf?(object: KubeObject): Pick<ObjectName, 'namespace' | 'name'> | undefined
   /** Whether its controller has been told to leave it alone. */
   isSuspended(object: T, now: number): boolean
   /** A forbidden read that escapes it ends the wait as `usage`. Deletion is checked by the caller. */
@@ -109,10 +162,19 @@ export function deploying(message: string, nextStep = ''): Status {
   return {state: 'progressing', stage: 'deploying', message, nextStep}
 }
 
+export function awaitingPerson(message: string, nextStep: string): Status {
+  return {...deploying(message, nextStep), needsPerson: true}
+}
+
 export function notFollowing(message: string, nextStep: string): Status {
   return {state: 'not_following', message, nextStep}
 }
 
 export function follows({state}: Pick<Status, 'state'>): boolean {
   return state !== 'not_following' && state !== 'suspended'
+}
+
+/** Whether a deployer or a workload has done all that it will, with no failure. */
+export function isAtRest({state}: {state: string}): boolean {
+  return state === 'rolled_out' || state === 'unverified'
 }

@@ -23,15 +23,30 @@ export interface FailingContainer {
   previous: boolean
 }
 
+/** A part of the release that nobody checked. */
+export interface Unchecked {
+  /** What was not seen, and why. */
+  message: string
+  /** A sentence that names the right to grant, the input to set or the setting of the deployer. */
+  wayOut: string
+}
+
 /** What the judges of one pass have to say besides a state. Saying the same thing twice does no harm. */
 export class Remarks {
   readonly warnings = new Set<string>()
   /** The warnings that `strict` refuses. */
   readonly objections = new Set<string>()
-  readonly deniedSearches: Unavailable[] = []
+  readonly unchecked: Unchecked[] = []
+  /** The health checks that stand in for a look of our own. */
+  readonly vouchers = new Set<string>()
+  /** `system` is set where a whole kind of deployer may not be read. */
+  readonly deniedSearches: {denial: Unavailable; system?: string}[] = []
   readonly reconcileRequests: ReconcileRequest[] = []
   readonly failingContainers: FailingContainer[] = []
+  /** Set when a judge has seen something that it would remember, if a consistent read showed it. */
+  wantsConsistentRead = false
 
+  /** Only for what cannot stand beside a release that does not run. */
   warn(message: string): void {
     this.warnings.add(message)
   }
@@ -42,28 +57,20 @@ export class Remarks {
     this.objections.add(message)
   }
 
-  /** A part of the release that nobody checked. */
-  unverified(message: string): void {
-    this.object(message)
-  }
-
-  /** A forbidden read that may hide a part of the release. */
-  denied(denial: Unavailable): void {
-    this.unverified(hiddenBy(denial))
+  /** Keeps the deployment that is being judged from passing, without holding the wait. */
+  unverified(message: string, wayOut: string): void {
+    this.unchecked.push({message, wayOut})
   }
 
   /** A forbidden read that may hide a deployer: `usage` if a target is then left without one. */
-  couldNotSearch(denial: Unavailable): void {
-    this.deniedSearches.push(denial)
-    this.denied(denial)
+  couldNotSearch(denial: Unavailable, system?: string): void {
+    this.deniedSearches.push({denial, system})
   }
 
-  /** For a forbidden read that ends the wait: the reason names it, and nothing is left unverified by it. */
-  withdraw(denial: Unavailable): void {
-    this.warnings.delete(hiddenBy(denial))
+  /** Hands back what was left unchecked during the work, which then concerns only its caller. */
+  collect<T>(work: () => T): [T, Unchecked[]] {
+    const from = this.unchecked.length
+    const result = work()
+    return [result, this.unchecked.splice(from)]
   }
-}
-
-function hiddenBy({message}: Unavailable): string {
-  return `${message}, so any that belong to the release are unverified`
 }

@@ -80,3 +80,14 @@ export function readingOnce<T>(): (key: string, read: () => T) => T {
     return result
   }
 }
+
+const GRANTS: Record<Unavailable['where'], string> = {
+  'all namespaces': "Grant that to the kubeconfig's user, or set the namespaces input to those that it may read.",
+  'one namespace': "Grant that to the kubeconfig's user.",
+  'workload cluster': "Grant that to the user of the workload cluster's kubeconfig, or turn remote-clusters off."
+}
+
+/** The way out of a forbidden read. */
+export function howToGrant({where}: Unavailable): string {
+  return GRANTS[where]
+}

@@ -1,3 +1,4 @@
+import type {ChartTarget} from '../../model/goal.js'
 import type {ClusterRef, KubeObject, Resource} from '../../model/kubernetes.js'
 import {namespaceOf} from './objects.js'
 
@@ -21,6 +22,19 @@ export interface Query<T extends KubeObject = KubeObject> {
 export interface Facts {
   /** Whether a commit, or a branch or tag as GitHub has it, contains another commit. */
   ancestry: {question: {ref: string; commit: string}; answer: boolean}
+  /** The commits that `until` has on top of `commit`, oldest first. Null when they are too many to read. */
+  commitsSince: {question: {commit: string; until: string}; answer: {sha: string; message: string}[] | null}
+  /** The number of the pull request that merged a commit, if GitHub tells. */
+  pullRequest: {question: {commit: string}; answer: number | null}
+  /**
+   * The paths that differ between `commit` and the parent of `since`; without `since`, those that the commit changed.
+   * Null when GitHub does not give them all.
+   */
+  changedFiles: {question: {commit: string; since?: string}; answer: string[] | null}
+  /** Whether GitHub shows that the tag of a later version lacks the commit that was released as `version`. */
+  laterLacks: {question: {chart: string; version: string; later: string}; answer: boolean}
+  /** A fresh look at a chart in `chart-repository`, taken once a cluster was `seen` to have another digest. */
+  digest: {question: {chart: ChartTarget; seen: string}; answer: string}
 }
 
 export type Question<Type extends keyof Facts = keyof Facts> = Facts[Type]['question'] & {
@@ -33,6 +47,8 @@ export type Question<Type extends keyof Facts = keyof Facts> = Facts[Type]['ques
 export interface View {
   /** Milliseconds since the epoch. */
   readonly now: number
+  /** Whether its objects were all just read from the server, and not from watches, which may lag. */
+  readonly isConsistent: boolean
   /** The steps that lead to this cluster. Empty for the installation itself. */
   readonly via: readonly ClusterRef[]
   /** The latest objects seen; two queries may describe different moments. */

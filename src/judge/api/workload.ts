@@ -1,5 +1,6 @@
+import type {V1PodTemplateSpec} from '@kubernetes/client-node'
 import type {ReplicaCounts, WorkloadReport} from '../../model/document.js'
-import type {KubeObject} from '../../model/kubernetes.js'
+import type {AsJson, KubeObject} from '../../model/kubernetes.js'
 import {describe} from '../../model/words.js'
 import type {Context} from './context.js'
 import {namespaceOf} from './objects.js'
@@ -22,6 +23,8 @@ export interface NewPods {
   runToCompletion?: boolean
 }
 
+export type PodTemplate = AsJson<V1PodTemplateSpec>
+
 /** A kind that runs pods. Any method that is given a context may throw Unavailable. */
 export interface WorkloadKind<T extends KubeObject = KubeObject> extends KindOf<T> {
   role: 'workload'
@@ -31,8 +34,17 @@ export interface WorkloadKind<T extends KubeObject = KubeObject> extends KindOf<
   judge(object: T, context: Context): WorkloadStatus
   /** Undefined while the newest revision is not known. */
   newPods?(object: T, context: Context): NewPods | undefined
+  /** The template that a release edits. */
+  template?(object: T, context: Context): PodTemplate | undefined
+  /**
+   * The ReplicaSets or ControllerRevisions that it keeps, the present one first. Empty while that is not known.
+   * Going back to an earlier template takes up that one's object again.
+   */
+  revisions?(object: T, context: Context): readonly KubeObject[]
   /** Set, by `replacing`, for a kind that is judged in place of the workload that it drives. */
   replaces?: Index<T>
+  /** For when this kind cannot be read: whether one of it may be driving that workload. True if absent. */
+  mayDrive?(workload: KubeObject, context: Context): boolean
   /** Whether an object that carries a release's labels is still no workload of it. */
   ignores?(object: T): boolean
   /** Whether it may be gone once it has done its work. */
@@ -65,6 +77,11 @@ export function needsPerson(message: string, nextStep: string): WorkloadStatus {
 
 export function failed(message: string, nextStep = ''): WorkloadStatus {
   return {state: 'failed', message, nextStep}
+}
+
+/** For a workload or a deployer that is at rest, but of which nobody can say that it runs the release. */
+export function unverified(message: string, wayOut: string): {state: 'unverified'; message: string; nextStep: string} {
+  return {state: 'unverified', message, nextStep: wayOut}
 }
 
 /** A controller's count of available pods includes old ones, so only what exceeds them is known to be new. */

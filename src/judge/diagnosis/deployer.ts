@@ -1,5 +1,5 @@
 import type {KubeObject} from '../../model/kubernetes.js'
-import {specIdOf, valueKey, type Context, type DeployerJudgement} from '../api/index.js'
+import {isAtRest, specIdOf, valueKey, type Context, type DeployerJudgement} from '../api/index.js'
 import {summarise, worstFirst, type Finding} from './finding.js'
 import {HOOK_FAILED, hookFindings} from './hooks.js'
 
@@ -16,7 +16,7 @@ export function explainDeployer(
   context: Context
 ): {explained: DeployerJudgement; causes: Finding[]} {
   const {state, message, attemptFailed = false, release} = judgement
-  if (state === 'rolled_out') return {explained: judgement, causes: []}
+  if (isAtRest(judgement)) return {explained: judgement, causes: []}
   const hasFailed = state === 'failed' || attemptFailed
   const hooks = hasFailed || release.live === 'applying' ? hookFindings(judgement, context) : []
   const present = worstFirst([...shown, ...hooks])

@@ -1,7 +1,7 @@
 // Rule 6: a failure counts only if it is this release's.
 
 import type {KubeObject} from '../../model/kubernetes.js'
-import {helmHookOf, timeOf, type Release, type Status} from '../api/index.js'
+import {helmHookOf, timeOf, type Release, type Status, type WorkloadStatus} from '../api/index.js'
 
 // Timestamps have whole seconds, and come from the clocks of different machines.
 const CLOCK_SLACK_MS = 2_000
@@ -50,4 +50,33 @@ function isApplied(workload: KubeObject, {helm}: Release): boolean {
   if (!helm || helmHookOf(workload) !== undefined) return false
   const chart = workload.metadata.labels?.['helm.sh/chart']?.split('_')[0] ?? ''
   return chart.endsWith(`-${helm.version}`) || chart.endsWith(`-v${helm.version}`)
+}
+
+/** Whether the object was created while the deployer applied the release, as far as that can be told. */
+export function isMadeDuring({metadata}: KubeObject, {since, until}: Release, earlyByMs = CLOCK_SLACK_MS): boolean {
+  const createdAt = timeOf(metadata.creationTimestamp) ?? -Infinity
+  return createdAt >= (since ?? Infinity) - earlyByMs && createdAt <= (until ?? Infinity) + CLOCK_SLACK_MS
+}
+
+export function isMadeBefore({metadata}: KubeObject, {since = -Infinity}: Release): boolean {
+  return (timeOf(metadata.creationTimestamp) ?? Infinity) < since - CLOCK_SLACK_MS
+}
+
+/**
+ * Whether an object with the release's marks was left by an earlier one, as Helm leaves what a failed upgrade made.
+ * `isListed` is undefined where there is no inventory to ask, and then only a Job's earlier failure tells.
+ */
+export function isLeftover(
+  object: KubeObject,
+  isListed: boolean | undefined,
+  jobStatus: WorkloadStatus | undefined,
+  release: Release
+): boolean {
+  // An operator hands the marks of its own object on to what it makes.
+  const {ownerReferences = [], annotations = {}} = object.metadata
+  const isByHelm = ownerReferences.length === 0 && 'meta.helm.sh/release-name' in annotations
+  if (release.live !== 'desired' || !isByHelm || isListed === true || isApplied(object, release)) return false
+  if (isListed === false) return true
+  const since = jobStatus?.failedAt
+  return jobStatus?.state === 'failed' && attribute({of: 'workload', workload: object, since}, release) === 'inherited'
 }

@@ -1,4 +1,4 @@
-import {keyOf, type KubeObject, type ObjectRef} from '../../model/kubernetes.js'
+import {keyOf, type GroupKind, type KubeObject, type ObjectRef} from '../../model/kubernetes.js'
 import {compareText} from '../../model/text.js'
 import {
   attempt,
@@ -16,12 +16,24 @@ import {
 } from '../api/index.js'
 import type {Context, DeployerJudgement, Kind, OwnerSelector, Release, Subject} from '../api/index.js'
 
-interface Children {
-  present: Subject[]
-  /** In the inventory, but not on the cluster. */
-  missing: ObjectRef[]
+/** A kind that may not be read. */
+export interface Hidden {
+  kind: GroupKind
+  denial: Unavailable
+  /** Whether one of it can be part of the release, or drive a workload of it. */
+  mayBelong: boolean
 }
 
+export interface Children {
+  present: Subject[]
+  /** The workloads for which a Rollout or Canary stands in `present`. */
+  replaced: Subject[]
+  /** In the inventory, but not on the cluster. */
+  missing: ObjectRef[]
+  hidden: Hidden[]
+}
+
+type Found = Omit<Children, 'replaced'>
 type Owner = Pick<DeployerJudgement, 'managed' | 'release'>
 
 /** The workloads and nested deployers that a deployer has applied, in a stable order. Throws Unavailable. */
@@ -32,29 +44,30 @@ export function findChildren({managed, release}: Owner, context: Context): Child
   for (const {resource, replaces} of kinds.workloads) {
     if (namespace && replaces) attempt(() => view.list({resource, namespace, byIndex: {index: replaces, key: ''}}))
   }
-  const findAll = (among: readonly Kind[], selector?: OwnerSelector): Children => {
+  const findAll = (among: readonly Kind[], selector?: OwnerSelector): Found => {
     const byKind = mapTogether(among, kind => findOfKind(kind, {managed: {...managed, selector}, release}, context))
-    return {present: byKind.flatMap(({present}) => present), missing: byKind.flatMap(({missing}) => missing)}
+    return {
+      present: byKind.flatMap(({present}) => present),
+      missing: byKind.flatMap(({missing}) => missing),
+      hidden: byKind.flatMap(({hidden}) => hidden)
+    }
   }
   const found = findAll(kinds.all, managed.selector)
   // "No workloads" is green at once, so without an inventory to vouch for it, it is worth a search of all workloads.
   const isApplied = release.live === 'desired' || release.live === 'mixed'
   const looksAgain = found.present.length === 0 && managed.lastResort && managed.inventory.length === 0 && isApplied
   const {present, missing} = looksAgain ? findAll(kinds.workloads, managed.lastResort) : found
-  return {present: withReplacements(present, context), missing}
+  const judged = withReplacements(present, context)
+  return {...judged, missing, hidden: [...found.hidden, ...judged.hidden]}
 }
 
-function orUnverified<T>({remarks}: Context, read: () => readonly T[]): readonly T[] {
-  const result = unlessForbidden(read)
-  if (!(result instanceof Unavailable)) return result
-  remarks.denied(result)
-  return []
-}
-
-function findOfKind(kind: Kind, owner: Owner, context: Context): Children {
+function findOfKind(kind: Kind, owner: Owner, context: Context): Found {
   const {resource} = kind
   const listed = owner.managed.inventory.filter(ref => ref.kind === resource.kind && ref.group === resource.group)
-  const found = new Map(findSelected(kind, owner, listed, context).map(object => [keyOf(object), object]))
+  const selected = findSelected(kind, owner, listed, context)
+  const found = new Map(selected.flatMap(({objects}) => objects).map(object => [keyOf(object), object]))
+  const mayBelong = owner.managed.inventory.length === 0
+  const hidden = selected.flatMap(({denial}) => (denial ? [{kind: resource, denial, mayBelong}] : []))
   const missing: ObjectRef[] = []
   const unselected = listed.filter(ref => !found.has(keyOf({metadata: ref})))
   mapTogether(unselected, ref => {
@@ -64,10 +77,16 @@ function findOfKind(kind: Kind, owner: Owner, context: Context): Children {
   })
   const objects = [...found].sort(([a], [b]) => compareText(a, b)).map(([, object]) => object)
   const counted = objects.filter(object => kind.role === 'deployer' || !kind.ignores?.(object))
-  return {present: counted.map(object => ({kind, object})), missing}
+  return {present: counted.map(object => ({kind, object})), missing, hidden}
 }
 
-function findSelected(kind: Kind, {managed, release}: Owner, listed: ObjectRef[], context: Context): KubeObject[] {
+/** For each namespace that is searched, its objects or the refusal. */
+function findSelected(
+  kind: Kind,
+  {managed, release}: Owner,
+  listed: ObjectRef[],
+  context: Context
+): {objects: readonly KubeObject[]; denial?: Unavailable}[] {
   const {view, selection} = context
   const {selector} = managed
   if (!selector || (kind.role === 'deployer' && !kind.nestsInCharts)) return []
@@ -79,8 +98,9 @@ function findSelected(kind: Kind, {managed, release}: Owner, listed: ObjectRef[]
   return mapTogether(scopes, namespace => {
     const query = {resource: kind.resource, namespace, label: selector.label, byIndex: selector.byIndex}
     const read = (): readonly KubeObject[] => view.list<KubeObject>(query, belongs)
-    return mustRead ? read() : orUnverified(context, read)
-  }).flat()
+    const objects = mustRead ? read() : unlessForbidden(read)
+    return objects instanceof Unavailable ? {objects: [], denial: objects} : {objects}
+  })
 }
 
 /** Hooks outlive the release that ran them. Whether a test matters is for the deployer to say. */
@@ -95,21 +115,30 @@ function isForeignHook(object: KubeObject, {since = Infinity}: Release): boolean
  * Puts a Rollout or Canary in the place of the workload that it drives, which looks finished whatever happens.
  * The driver need not be part of the release. Throws Unavailable.
  */
-export function withReplacements(subjects: readonly Subject[], context: Context): Subject[] {
+export function withReplacements(subjects: readonly Subject[], context: Context): Omit<Children, 'missing'> {
+  const hidden: Hidden[] = []
   const driversOf = ({kind: driven, object}: Subject): Subject[] =>
     mapTogether(driven.role === 'deployer' ? [] : context.kinds.workloads, kind => {
       const {resource, replaces: index} = kind
       if (!index) return []
       const byIndex = {index, key: nameOf(object)}
-      const drivers = orUnverified(context, () =>
-        context.view.list({resource, namespace: namespaceOf(object), byIndex})
-      )
-      return drivers.map(driver => ({kind, object: driver}))
+      const drivers = unlessForbidden(() => context.view.list({resource, namespace: namespaceOf(object), byIndex}))
+      if (!(drivers instanceof Unavailable)) return drivers.map(driver => ({kind, object: driver}))
+      hidden.push({
+        kind: resource,
+        denial: drivers,
+        mayBelong: !isTransient(driven) && (kind.mayDrive?.(object, context) ?? true)
+      })
+      return []
     }).flat()
 
+  const replaced: Subject[] = []
   const judged = mapTogether(subjects, subject => {
     const drivers = driversOf(subject)
-    return drivers.length > 0 ? drivers : [subject]
+    if (drivers.length === 0) return [subject]
+    replaced.push(subject)
+    return drivers
   }).flat()
-  return [...new Map(judged.map(subject => [refKey(refOf(subject.object)), subject])).values()]
+  const present = [...new Map(judged.map(subject => [refKey(refOf(subject.object)), subject])).values()]
+  return {present, replaced, hidden}
 }

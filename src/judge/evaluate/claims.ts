@@ -2,31 +2,91 @@
 
 import {chartsAmong, describeCharts, revisionAmong, type Target} from '../../model/goal.js'
 import {descendantsOf} from '../../model/tree.js'
+import type {Ending} from '../../model/verdict.js'
 import {count, describe, listSome, shortCommit} from '../../model/words.js'
-import {bareVersion} from '../../versions/version.js'
-import {runsOther, type Folded} from './fold.js'
+import {bareVersion, sameVersion} from '../../versions/version.js'
+import {follows, isAtRest, type Later, type Remarks} from '../api/index.js'
+import type {Folded} from './fold.js'
+import type {Root} from './targets.js'
+
+/** The version or short commit that is awaited. */
+export function wantedOf(target: Target): string {
+  return target.type === 'chart'
+    ? bareVersion(target.version)
+    : target.type === 'revision'
+      ? shortCommit(target.commit)
+      : ''
+}
+
+/** What a deployment runs or attempts in place of its target. */
+export function laterOf({target, deployer}: Root): Later | undefined {
+  if (!deployer || target.type === 'object') return undefined
+  const {runningVersion: version, later, release} = deployer
+  const runsOther = target.type === 'chart' && isAtRest(deployer) && release.live !== 'previous' && version !== ''
+  return runsOther && !sameVersion(version, target.version) ? {version} : later
+}
+
+export function describeLater(later: Later | undefined): string {
+  return later?.commit ? `the later commit ${shortCommit(later.commit)}` : `the newer ${later?.version ?? 'version'}`
+}
+
+/** What a pass has to be announced with. */
+export function caveatsOf(deployments: readonly Folded[], {vouchers}: Remarks): Pick<Ending, 'caveats' | 'superseded'> {
+  const {following, all, laters, noPodRuns} = tally(deployments)
+  const caveats = [
+    following.length < all.length && `${following.length} of ${count(all.length, 'deployment')}`,
+    laters.length > 0 && `as part of ${listSome(laters, 2)}`,
+    vouchers.size > 0 && `on the word of ${[...vouchers].join(' and ')}`,
+    noPodRuns && 'no pod runs'
+  ]
+  return {caveats: caveats.filter(caveat => caveat !== false), superseded: laters.length > 0}
+}
 
 /** What a green rests on. The title beside it already says that it has rolled out. */
-export function successReason(following: readonly Folded[], targets: readonly Target[]): string {
-  const deployers = following.filter(({target}) => target.type !== 'object')
-  if (deployers.length === 0) {
-    const names = following.map(({report}) => describe(report))
-    return `${listSome(names)} ${names.length === 1 ? 'is' : 'are'} up to date and ready`
+export function successReason(deployments: readonly Folded[], targets: readonly Target[], {vouchers}: Remarks): string {
+  const {following, all, laters, workloads, noPodRuns} = tally(deployments)
+  const but = [
+    vouchers.size > 0 && `what we could not see is taken on the word of ${[...vouchers].join(' and ')}`,
+    noPodRuns && 'no pod runs'
+  ].filter(Boolean)
+  if (all.length === 0) {
+    const names = deployments.map(({report}) => describe(report))
+    return [`${listSome(names)} ${names.length === 1 ? 'is' : 'are'} up to date and ready`, ...but].join('; ')
   }
-  const isOne = deployers.length === 1
-  const runs = `${count(deployers.length, 'deployment')} ${isOne ? 'runs' : 'run'} ${whatRuns(deployers, targets)}`
-  const workloads = following.flatMap(({report}) => descendantsOf(report)).length
-  if (workloads === 0) return `${runs}; no workload was checked`
-  const whose = deployers.length < following.length ? '' : isOne ? 'its ' : 'their '
-  return `${runs}, and ${whose}${count(workloads, 'workload')} ${workloads === 1 ? 'is' : 'are'} ready`
+  const isOne = following.length === 1
+  const howMany = `${following.length < all.length ? `${following.length} of ` : ''}${count(all.length, 'deployment')}`
+  const within =
+    laters.length > 0 ? ` (${following.every(({later}) => later) ? '' : 'some '}as part of ${listSome(laters, 2)})` : ''
+  const runs = `${howMany} ${isOne ? 'runs' : 'run'} ${whatRuns(following, targets)}${within}`
+  if (workloads === 0) return [runs, ...(vouchers.size > 0 ? but : ['no workload was checked'])].join('; ')
+  const whose = all.length < deployments.length ? '' : isOne ? 'its ' : 'their '
+  return [`${runs}, and ${whose}${count(workloads, 'workload')} ${workloads === 1 ? 'is' : 'are'} ready`, ...but].join(
+    '; '
+  )
+}
+
+interface Tally {
+  /** The deployers of a target, and those of them that were not left behind. */
+  all: Folded[]
+  following: Folded[]
+  laters: string[]
+  workloads: number
+  noPodRuns: boolean
+}
+
+function tally(deployments: readonly Folded[]): Tally {
+  const all = deployments.filter(({target}) => target.type !== 'object')
+  const following = all.filter(({report}) => follows(report))
+  const laters = following.flatMap(({later}) => (later ? [later.version ?? `commit ${shortCommit(later.commit)}`] : []))
+  const workloads = deployments.flatMap(({report}) => descendantsOf(report))
+  const wanted = workloads.flatMap(({replicas}) => replicas?.wanted ?? [])
+  const noPodRuns = wanted.length > 0 && wanted.every(pods => pods === 0)
+  return {all, following, laters: [...new Set(laters)], workloads: workloads.length, noPodRuns}
 }
 
 function whatRuns(deployers: readonly Folded[], all: readonly Target[]): string {
   const targets = all.filter(target => deployers.some(deployer => deployer.target === target))
   const revision = revisionAmong(targets)
-  const newer = deployers.some(
-    ({target, report}) => target.type === 'chart' && runsOther(report.runningVersion, target)
-  )
-  const charts = describeCharts(chartsAmong(targets), bareVersion) + (newer ? ' or newer' : '')
+  const charts = describeCharts(chartsAmong(targets), bareVersion)
   return [charts, revision && `commit ${shortCommit(revision.commit)}`].filter(Boolean).join(' and ')
 }

@@ -1,20 +1,33 @@
 import type {RevisionTarget} from '../../model/goal.js'
 import type {KubeObject} from '../../model/kubernetes.js'
-import {attempt, follows, isTransient, nameOf, progressing, refKey, refOf, Unavailable} from '../api/index.js'
-import type {Context, DeployerJudgement, ManagedObjects, Release, Subject} from '../api/index.js'
+import {attempt, flagKey, follows, isAtRest, isTransient, nameOf, progressing} from '../api/index.js'
+import {refKey, refOf, specIdOf, Unavailable, unverified} from '../api/index.js'
+import type {Context, DeployerJudgement, Later, ManagedObjects, Release, Subject, WorkloadKind} from '../api/index.js'
 import {explainDeployer} from '../diagnosis/deployer.js'
-import {attribute} from './attribution.js'
+import {unlessContradicted} from './agreement/marks.js'
+import {attribute, isLeftover} from './attribution.js'
 import {findChildren} from './children.js'
 import {deployerNode, judgeDeployer} from './deployer.js'
-import {allNodes, leaf, unread, type Node} from './node.js'
-import {hasMoved, keepFailure, withLostFailure} from './seen.js'
+import {heedHealth} from './deployers-no.js'
+import {allNodes, isSettled, leaf, unread, type Node} from './node.js'
+import {lostFailures} from './seen/jobs.js'
+import {findRevert} from './seen/reverted.js'
+import {noteTemplateBefore, unlessUndone} from './seen/undone.js'
+import {vanishedWorkloads} from './seen/vanished.js'
+import {hiddenKinds, outOfSight, unlessUnchecked} from './unverified.js'
 import {evaluateWorkload, onlyPending} from './workload.js'
 
 /** What a node hands down to the objects that it has applied. */
 export interface Parent {
   release: Release
+  /** The chart that it has rendered, where that is known. */
+  chart?: string
   /** The awaited commit, which every deployer that reads its repository has to have. */
   revision: RevisionTarget | undefined
+  /** Set when a deployer above has gone on to something that only includes what is awaited. */
+  later?: Later
+  /** When the last of the deployers above began its release. */
+  since?: number
   /** Changes when a deployer above starts or finishes, as each may change what a workload depends on. */
   epoch: string
   /** The installation's deployers that are deployments of their own, and so nobody's workloads. */
@@ -23,22 +36,33 @@ export interface Parent {
   visited: Set<string>
 }
 
-export function epochOf({state, release}: DeployerJudgement): string {
-  return `, ${state === 'rolled_out' ? 'after' : 'during'} ${release.since ?? 0}`
+const MOVED = flagKey()
+
+export function epochOf(judgement: DeployerJudgement): string {
+  return `, ${isAtRest(judgement) ? 'after' : 'during'} ${judgement.release.since ?? 0}`
 }
 
 /** The node of one object of a release; none for a deployer that has its place elsewhere. */
 export function evaluate({kind, object}: Subject, parent: Parent, context: Context): Node[] {
-  if (kind.role === 'workload') {
-    const node = attempt(() => evaluateWorkload({kind, object}, parent.release, parent.epoch, context), object)
-    return [node instanceof Unavailable ? unread(refOf(object), node) : node]
-  }
+  if (kind.role === 'workload') return [workloadNode({kind, object}, parent, context)]
   const key = visitKey(object, context)
   if (parent.standalone.has(key) || parent.visited.has(key)) return []
   const judgement = judgeDeployer({kind, object}, {type: 'spec', revision: parent.revision}, context)
   const node = evaluateDeployer(object, judgement, parent, context)
   const isOurs = attribute({of: 'workload', workload: object}, parent.release) === 'this release'
   return [isOurs ? node : withoutFailures(node)]
+}
+
+function workloadNode(subject: Subject<WorkloadKind>, parent: Parent, context: Context): Node {
+  const {object} = subject
+  const [node, unchecked] = context.remarks.collect(() =>
+    attempt(() => {
+      const own = evaluateWorkload(subject, parent.release, parent.epoch, context)
+      return unlessContradicted(unlessUndone(own, subject, parent, context), subject, parent, context)
+    }, object)
+  )
+  if (node instanceof Unavailable) return unread(refOf(object), node)
+  return {...node, status: unlessUnchecked(node.status, object, unchecked, context.remarks)}
 }
 
 /** Descends from a deployer that has been judged. */
@@ -50,47 +74,102 @@ export function evaluateDeployer(
 ): Node {
   parent.visited.add(visitKey(object, context))
   if (judgement instanceof Unavailable) return unread(refOf(object), judgement)
-  const there = follows(judgement) ? contextOfObjects(object, judgement.managed, context) : undefined
-  if (!there) return deployerNode(object, judgement, [])
+  if (!follows(judgement)) return deployerNode(object, judgement, [])
 
-  const asParent = {...parent, release: judgement.release, epoch: parent.epoch + epochOf(judgement)}
-  const found = attempt(() => evaluateChildren(object, judgement.managed, asParent, there), object)
-  const below = found instanceof Unavailable ? {children: [], blocked: found} : {children: found}
+  const [{below, there}, unchecked] = context.remarks.collect(() => {
+    const there = contextOfObjects(object, judgement.managed, context)
+    const found = attempt(() => (there ? evaluateChildren(object, judgement, parent, there) : []), object)
+    const children = found instanceof Unavailable ? [] : found
+    const {revision} = parent
+    const revert = attempt(() => revision && findRevert(object, judgement, children, revision, context))
+    const blocked = [found, revert].find(result => result instanceof Unavailable)
+    return {there, below: {children, blocked, reverted: typeof revert === 'string' ? revert : undefined}}
+  })
+  const checked = unlessUnchecked(judgement, object, unchecked, context.remarks)
+  const own = below.blocked ? checked : heedHealth(object, checked, below.children, context)
+  if (!there) return {...deployerNode(object, own, []), ...below}
   const shown = allNodes(below.children).flatMap(({findings}) => findings)
-  const {explained, causes} = explainDeployer(object, judgement, shown, there)
+  const {explained, causes} = explainDeployer(object, own, shown, there)
   return {...deployerNode(object, explained, causes), ...below}
 }
 
-function evaluateChildren(owner: KubeObject, managed: ManagedObjects, parent: Parent, context: Context): Node[] {
-  const {release} = parent
+function evaluateChildren(owner: KubeObject, judgement: DeployerJudgement, above: Parent, context: Context): Node[] {
+  const {release, managed, chart, later = above.later} = judgement
   // Read even before they matter: the watches are then open, and a missing permission shows at once.
-  const children = attempt(() => findChildren({managed, release}, context))
+  const children = attempt(() => findChildren(judgement, context))
   if (children instanceof Unavailable) {
     if (children.why !== 'refused') throw children
-    context.remarks.unverified(`the workloads of ${nameOf(owner)} are unverified: ${children.message}`)
+    const why = {
+      message: `its workloads were not seen: ${children.message}`,
+      wayOut: 'Give that Secret a kubeconfig with a token or a certificate.'
+    }
+    outOfSight(owner, managed, why, context)
     return []
   }
-  if (release.live === 'previous') return []
+  hiddenKinds(owner, managed, children.hidden, context)
+  if (release.live === 'previous') {
+    for (const {kind, object} of children.present)
+      if (kind.role === 'workload') noteTemplateBefore({kind, object}, context)
+    return []
+  }
 
+  const since = release.since === undefined ? above.since : Math.max(release.since, above.since ?? 0)
+  const parent = {...above, release, chart, later, since, epoch: above.epoch + epochOf(judgement)}
+  const listed = managed.inventory.length > 0 ? new Set(managed.inventory.map(refKey)) : undefined
+  const driven = new Set(children.replaced.map(({object}) => nameOf(object)))
   const nodes = children.present.flatMap(child => {
-    const evaluated = evaluate(child, parent, context)
-    if (isTransient(child.kind)) keepFailure(owner, release, evaluated, context)
-    const isReached = attribute({of: 'workload', workload: child.object}, release) !== 'unknown'
-    return isReached || hasMoved(child.object, evaluated, context) ? evaluated : []
+    // A Rollout or Canary of another release may drive a workload of this one.
+    const isDriver =
+      child.kind.role === 'workload' && child.kind.replaces?.keysOf(child.object).some(key => driven.has(key))
+    return evaluateChild(child, isDriver || listed?.has(refKey(refOf(child.object))), managed, parent, context)
   })
   const missing = release.live === 'applying' ? [] : children.missing
   return [
-    ...withLostFailure(owner, release, nodes, context),
+    ...nodes,
+    ...lostFailures(owner, judgement, children, nodes, context),
+    ...vanishedWorkloads(owner, judgement, children, nodes, context),
     ...missing.map(ref => leaf(ref, progressing('is in the inventory but does not exist')))
   ]
 }
 
+/** None for an object that this release has not made, or may not have reached yet. */
+function evaluateChild(
+  child: Subject,
+  isListed: boolean | undefined,
+  managed: ManagedObjects,
+  parent: Parent,
+  context: Context
+): Node[] {
+  const {kind, object} = child
+  const {release} = parent
+  const nodes = evaluate(child, parent, context)
+  const [node] = nodes
+  if (!node) return []
+  const isFinished = allNodes(nodes).every(isSettled)
+  if (isLeftover(object, isListed, isTransient(kind) ? (node.withheld ?? node.status) : undefined, release)) {
+    if (!isFinished)
+      context.remarks.warn(`${nameOf(object)} is left over from an earlier release, and is not waited for`)
+    return []
+  }
+  const mark = managed.skippedBy?.(object)
+  if (mark) {
+    const status = unverified(`its deployer skips it for \`${mark}\`, so it may lack the change`, `Remove \`${mark}\`.`)
+    return [leaf(node.ref, status)]
+  }
+  // In mid-upgrade, a workload that has been ready all along may not have been reached yet. Showing it would mislead.
+  const isReached = attribute({of: 'workload', workload: object}, release) !== 'unknown'
+  return isReached || context.memory.seen(MOVED, specIdOf(object), !isFinished) ? nodes : []
+}
+
 /** Undefined when they are on a cluster that we do not follow them to. */
-function contextOfObjects(owner: KubeObject, {remote}: ManagedObjects, context: Context): Context | undefined {
+function contextOfObjects(owner: KubeObject, managed: ManagedObjects, context: Context): Context | undefined {
+  const {remote} = managed
   if (!remote) return context
   if (remote.cluster && context.policy.remoteClusters) return {...context, view: context.view.through(remote.cluster)}
-  const way = remote.cluster ? '; set remote-clusters: true to judge them there' : ''
-  context.remarks.unverified(`the workloads of ${nameOf(owner)} are on another cluster, and so unverified${way}`)
+  const wayOut = remote.cluster
+    ? 'Set `remote-clusters: true` to judge them there.'
+    : 'Wait for them in a step that has the kubeconfig of that cluster.'
+  outOfSight(owner, managed, {message: 'its workloads are on another cluster', wayOut}, context)
   return undefined
 }
 

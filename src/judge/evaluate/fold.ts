@@ -1,20 +1,22 @@
-// Rules 2 and 3: a deployer's yes needs its workloads' agreement, and its no stands.
-
-import type {ChartTarget, Policy, Target} from '../../model/goal.js'
+import type {Policy, Target} from '../../model/goal.js'
 import type {ObjectRef} from '../../model/kubernetes.js'
 import type {DeploymentNode} from '../../model/tree.js'
-import {count, describe, shortCommit} from '../../model/words.js'
-import {bareVersion, sameVersion} from '../../versions/version.js'
-import {DEPLOYED, deploying, mostSerious, refKey, type Context, type Status, type Unavailable} from '../api/index.js'
+import {count, describe} from '../../model/words.js'
+import {DEPLOYED, deploying, isAtRest, mostSerious, refKey} from '../api/index.js'
+import type {Context, Later, Status, Unavailable} from '../api/index.js'
 import {worstFirst} from '../diagnosis/finding.js'
 import {attribute} from './attribution.js'
-import {allNodes, isRolledOut, reportOf, type Node} from './node.js'
+import {describeLater, laterOf, wantedOf} from './claims.js'
+import {allNodes, isSettled, reportOf, type Node} from './node.js'
+import {unlessAbandoned} from './seen/abandoned.js'
 import type {Root} from './targets.js'
 
 /** One entry of `deployments`, with what the verdict needs to know besides. */
 export interface Folded {
   target: Target
   report: DeploymentNode
+  /** What it has in place of the target, and that counts as it. */
+  later: Later | undefined
   /** Progressing, but all that is left awaits a person. */
   awaitsPerson: boolean
   blocked: readonly Unavailable[]
@@ -22,45 +24,52 @@ export interface Folded {
 }
 
 /** One state for a deployer and all that is below it. */
-export function fold(root: Root, timeIsUp: boolean, {policy, remarks}: Context): Folded {
+export function fold(root: Root, context: Context): Folded {
+  const {policy, remarks, timeIsUp} = context
   const {target, ref, deployer} = root
   const own = deployer ?? (target.type === 'object' ? DEPLOYED : deploying(''))
   const nodes = allNodes(root.children)
-  const pending = nodes.filter(node => !isRolledOut(node))
   const blocked = [root, ...nodes].flatMap(node => node.blocked ?? [])
-  const combined = combine(ref, own, pending, blocked, {...policy, failFast: policy.failFast || timeIsUp})
-  const {state, message, nextStep = ''} = combined.state === 'failed' ? attributed(combined, root) : combined
+  const combined = combine(ref, own, nodes, blocked, {...policy, failFast: policy.failFast || timeIsUp})
+  const present = combined.state === 'failed' ? attributed(combined, root) : combined
+  const reverted = [root, ...nodes].find(node => node.reverted)?.reverted
+  const {state, message, nextStep = ''} = reverted ? revertedBy(reverted) : unlessAbandoned(present, root, context)
 
   const {chart = '', source = '', follows = '', runningVersion = ''} = deployer ?? {}
-  if (target.type === 'chart' && state === 'rolled_out' && runsOther(runningVersion, target)) {
-    remarks.object(`${describe(ref)} runs ${runningVersion}, which is newer than ${bareVersion(target.version)}`)
+  const later = laterOf(root)
+  if (later?.version && isAtRest({state})) {
+    remarks.object(`${describe(ref)} runs ${runningVersion}, which is newer than ${wantedOf(target)}`)
   }
   const about = {...ref, chart: target.type === 'chart' ? target.name : chart, source, follows, runningVersion}
-  const stage = state === 'rolled_out' ? 'done' : own.state === 'rolled_out' ? 'starting' : (own.stage ?? 'deploying')
+  const stage = isAtRest({state}) ? 'done' : isAtRest(own) ? 'starting' : (own.stage ?? 'deploying')
   const {problems, children} = reportOf(root)
+  const pending = [root, ...nodes].filter(node => !isSettled(node))
   const onlyPauses = pending.length > 0 && pending.every(({status}) => status.state === 'paused')
   return {
     target,
     report: {...about, state, message, nextStep, stage, problems, children},
-    awaitsPerson: state === 'progressing' && own.state === 'rolled_out' && blocked.length === 0 && onlyPauses,
+    later,
+    awaitsPerson: state === 'progressing' && blocked.length === 0 && onlyPauses,
     blocked,
     restarts: nodes.flatMap(({restarts = []}) => restarts)
   }
 }
 
-export function runsOther(runningVersion: string, {version}: ChartTarget): boolean {
-  return runningVersion !== '' && !sameVersion(runningVersion, version)
+function revertedBy(message: string): Status {
+  return {state: 'failed', message, nextStep: 'Mend what made it necessary, and merge the change again.'}
 }
 
-function combine(root: ObjectRef, own: Status, pending: Node[], blocked: Unavailable[], policy: Policy): Status {
+function combine(root: ObjectRef, own: Status, nodes: Node[], blocked: Unavailable[], policy: Policy): Status {
+  const pending = nodes.filter(node => !isSettled(node))
   const through = ({ref, status}: Node, state: Status['state']): Status => {
     const subject = refKey(ref) === refKey(root) ? '' : `${describe(ref)}: `
     const others =
       state === 'progressing' && pending.length > 1 ? ` (and ${count(pending.length - 1, 'more workload')})` : ''
     return {state, message: subject + status.message + others, nextStep: status.nextStep}
   }
-  if (own.state !== 'progressing' && own.state !== 'rolled_out') return own
-  if (own.attemptFailed && policy.failFast) return {...own, state: 'failed'}
+  if (own.state !== 'progressing' && !isAtRest(own)) return own
+  if ((own.attemptFailed && policy.failFast) || (own.needsPerson && policy.onPause === 'fail'))
+    return {...own, state: 'failed'}
 
   const failure = pending.find(
     ({status: {state}, deployer}) =>
@@ -76,8 +85,10 @@ function combine(root: ObjectRef, own: Status, pending: Node[], blocked: Unavail
     return deploying([own.message, obstacle.message].filter(Boolean).join('; '), nextStep)
   }
   const first = mostTelling(pending)
-  if (own.state === 'rolled_out') return first ? through(first, 'progressing') : own
-  return !first && own.messageOnceHealthy ? {...own, message: own.messageOnceHealthy} : own
+  if (!isAtRest(own)) return !first && own.messageOnceHealthy ? {...own, message: own.messageOnceHealthy} : own
+  if (first) return through(first, 'progressing')
+  const unchecked = nodes.find(({status}) => status.state === 'unverified')
+  return unchecked && own.state === 'rolled_out' ? through(unchecked, 'unverified') : own
 }
 
 /** A failure that is not this release's leaves the deployment progressing, and says why. */
@@ -86,10 +97,9 @@ function attributed(failure: Status, {target, deployer, awaitedParent}: Root): S
   const {release, later} = deployer
   const attribution = attribute({of: 'deployment'}, {...release, later, awaitedParent})
   if (attribution === 'this release') return failure
-  const wanted = target.type === 'chart' ? bareVersion(target.version) : shortCommit(target.commit)
   const why =
     attribution === 'a later release'
-      ? `under ${later ?? ''}, which is not held against ${wanted}`
+      ? `under ${describeLater(later)}, which is not held against ${wantedOf(target)}`
       : `${awaitedParent ?? ''} has yet to apply the commit, which may mend that`
   return deploying(`${failure.message} (${why})`, failure.nextStep)
 }

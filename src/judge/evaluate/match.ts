@@ -22,7 +22,7 @@ export function matchTargets(
       .flatMap(namespace => {
         const found = attempt(() => search(kind, namespace, targets, context))
         if (!(found instanceof Unavailable)) return found
-        if (found.why === 'forbidden') context.remarks.couldNotSearch(found)
+        if (found.why === 'forbidden') context.remarks.couldNotSearch(found, kind.system)
         else unsearched.push(found)
         return []
       })

@@ -1,6 +1,6 @@
 import type {ObjectRef} from '../../model/kubernetes.js'
 import type {WorkloadNode} from '../../model/tree.js'
-import {progressing, type DeployerJudgement, type Unavailable, type WorkloadStatus} from '../api/index.js'
+import {isAtRest, progressing, type DeployerJudgement, type Unavailable, type WorkloadStatus} from '../api/index.js'
 import {groupFindings, type Finding} from '../diagnosis/finding.js'
 
 /** An object, once evaluated, with all that is below it. */
@@ -14,6 +14,10 @@ export interface Node {
   deployer?: DeployerJudgement
   /** The read that it lacks. While there is one, nothing above it is green. */
   blocked?: Unavailable
+  /** A failure that `status` leaves out, since it may not be this release's. */
+  withheld?: WorkloadStatus
+  /** What has taken the awaited commit back. It ends the wait, whatever has come of the later commit. */
+  reverted?: string
   /** For `stable-for`: a text for each container, which changes whenever that restarts. */
   restarts?: string[]
 }
@@ -26,8 +30,9 @@ export function unread(ref: ObjectRef, blocked: Unavailable): Node {
   return {...leaf(ref, progressing(blocked.why === 'malformed' ? blocked.message : 'has not been read yet')), blocked}
 }
 
-export function isRolledOut({status}: Node): boolean {
-  return status.state === 'rolled_out'
+/** Whether there is nothing to wait for in the node itself. */
+export function isSettled({status}: Node): boolean {
+  return isAtRest(status)
 }
 
 /** The nodes and all below them, parents first. */

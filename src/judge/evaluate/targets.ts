@@ -9,11 +9,14 @@ import {deployerNode, judgeDeployer} from './deployer.js'
 import {epochOf, evaluate, evaluateDeployer, type Parent} from './evaluate.js'
 import type {Match} from './match.js'
 import {allNodes, leaf, unread, type Node} from './node.js'
-import {keepOutcome, lastOutcome} from './seen.js'
+import {keepOutcome, lastOutcome} from './seen/jobs.js'
+import {hiddenKinds, unlessUnchecked} from './unverified.js'
 
 /** The root of one deployment. */
 export interface Root extends Node, Pick<Origin, 'awaitedParent'> {
   target: Target
+  /** The deployer, where it was matched and is still there. */
+  object?: KubeObject
 }
 
 /** A root for each match, and then one for each object that the user named. */
@@ -39,7 +42,7 @@ export function evaluateTargets(targets: readonly Target[], matches: readonly Ma
     const node = evaluateDeployer(object, judgement, {...top, epoch, visited: new Set()}, context)
     const [parent] = above
     const isAwaited = parent?.deployer?.state === 'progressing' && parent.deployer.release.live === 'previous'
-    return {...node, target, awaitedParent: isAwaited ? describe(parent.ref) : undefined}
+    return {...node, target, object, awaitedParent: isAwaited ? describe(parent.ref) : undefined}
   })
   const nested = new Set(roots.flatMap(({children}) => allNodes(children).map(({ref}) => refKey(ref))))
   const isRepeat = ({target, ref}: Root): boolean =>
@@ -71,8 +74,12 @@ function evaluateNamed(ref: ObjectRef, parent: Parent, context: Context): Node {
       const absent = progressing('does not exist', 'Check the kind, namespace and name in `workloads`.')
       return lastOutcome(ref, context) ?? [leaf(ref, absent)]
     }
-    const nodes = withReplacements([{kind, object}], context).flatMap(subject => evaluate(subject, parent, context))
-    if (isTransient(kind)) keepOutcome(ref, nodes, context)
+    const {present, hidden} = withReplacements([{kind, object}], context)
+    const [, unchecked] = context.remarks.collect(() => hiddenKinds(object, {inventory: []}, hidden, context))
+    const nodes = present
+      .flatMap(subject => evaluate(subject, parent, context))
+      .map(node => ({...node, status: unlessUnchecked(node.status, object, unchecked, context.remarks)}))
+    if (isTransient(kind)) keepOutcome(object, nodes, context)
     return nodes
   })
   return children instanceof Unavailable ? unread(ref, children) : {...leaf(ref, rolledOut()), children}

@@ -1,19 +1,14 @@
 import type {Target} from '../../model/goal.js'
 import type {Ending, Verdict} from '../../model/verdict.js'
 import {describe, formatDuration, listSome} from '../../model/words.js'
-import {follows, mostSerious, timerKey, type Context, type Remarks, type Unavailable} from '../api/index.js'
+import {follows, howToGrant, mostSerious, timerKey, type Context, type Remarks, type Unavailable} from '../api/index.js'
 import {findAbsences, type Absence} from './absence.js'
-import {successReason} from './claims.js'
+import {caveatsOf, successReason} from './claims.js'
 import type {Folded} from './fold.js'
+import {hiddenDeployers, joinUnchecked} from './unverified.js'
 
 /** How the wait ends, or what it goes on for. */
 export type Conclusion = Ending | {verdict: 'pending'; reason: string}
-
-const WAYS_OUT: Record<Unavailable['where'], string> = {
-  'all namespaces': "Grant that to the kubeconfig's user, or set the namespaces input to those that it may read",
-  'one namespace': "Grant that to the kubeconfig's user",
-  'workload cluster': 'Grant that, or turn remote-clusters off to leave the workloads there unverified'
-}
 
 const NOT_APPLICABLE = timerKey()
 const GREEN = timerKey()
@@ -22,12 +17,11 @@ interface Evidence {
   targets: readonly Target[]
   deployments: readonly Folded[]
   blocked: readonly Unavailable[]
-  timeIsUp: boolean
 }
 
 /** The verdicts in the order in which they can be known. Green comes last. */
-export function conclude({targets, deployments, blocked, timeIsUp}: Evidence, context: Context): Conclusion {
-  const {memory, remarks, policy} = context
+export function conclude({targets, deployments, blocked}: Evidence, context: Context): Conclusion {
+  const {memory, remarks, policy, timeIsUp} = context
   const absences = findAbsences(targets, deployments, context)
   const waitOr = (verdict: Verdict, reason: string, atDeadline = reason): Conclusion =>
     timeIsUp ? {verdict, reason: atDeadline} : {verdict: 'pending', reason}
@@ -36,15 +30,14 @@ export function conclude({targets, deployments, blocked, timeIsUp}: Evidence, co
   if (failures.length > 0) return {verdict: 'rollout_failed', reason: sayFirst(failures)}
 
   const denial = blocked.find(({why}) => why === 'forbidden')
-  if (denial) return forbidden(denial, remarks)
+  if (denial) return forbidden(denial)
   const obstacle = mostSerious(blocked)
   if (obstacle) return waitOr('remote_error', obstacle.message, `could not tell when time ran out: ${obstacle.message}`)
 
-  const following = deployments.filter(({report}) => follows(report))
-  const deployed = following.some(({target}) => target.type === 'chart')
+  const deployed = deployments.some(({target, report}) => target.type === 'chart' && follows(report))
   const lacking = absences.filter(({target}) => target.type !== 'chart' || target.named || !deployed)
   const [deniedSearch] = remarks.deniedSearches
-  if (deniedSearch && absences.some(({unmatched}) => unmatched)) return forbidden(deniedSearch, remarks)
+  if (deniedSearch && absences.some(({unmatched}) => unmatched)) return forbidden(deniedSearch.denial)
 
   const unfinished = deployments.filter(({report}) => report.state === 'progressing')
   const moving = unfinished.filter(({awaitsPerson}) => !(awaitsPerson && policy.onPause === 'succeed'))
@@ -67,6 +60,9 @@ export function conclude({targets, deployments, blocked, timeIsUp}: Evidence, co
     return {verdict: 'pending', reason: `${objection}; waiting up to ${limit} for that to change`}
   }
 
+  const unverified = unverifiedEnding(deployments, context)
+  if (unverified && !unverified.allowed) return unverified
+
   const restarts = deployments.flatMap(deployment => deployment.restarts)
   if (!memory.heldFor(GREEN, restarts.sort().join(), policy.stableForMs)) {
     const period = `stable-for (${formatDuration(policy.stableForMs)})`
@@ -76,9 +72,11 @@ export function conclude({targets, deployments, blocked, timeIsUp}: Evidence, co
       `rolled out, but time ran out before it had held for ${period}`
     )
   }
-  if (unfinished.length > 0)
-    return {verdict: 'paused', reason: `all that is left awaits a person: ${sayFirst(unfinished)}`}
-  return {verdict: 'rolled_out', reason: successReason(following, targets)}
+  const caveats = caveatsOf(deployments, remarks)
+  const pause = unfinished.length > 0 ? `all that is left awaits a person: ${sayFirst(unfinished)}` : ''
+  if (unverified) return {...unverified, ...caveats, reason: unverified.reason + (pause && ` Besides, ${pause}`)}
+  if (pause) return {verdict: 'paused', reason: pause, ...caveats}
+  return {verdict: 'rolled_out', reason: successReason(deployments, targets, remarks), ...caveats}
 }
 
 /** What is left behind while something else follows. Said only at the end, as a pin may be about to move. */
@@ -92,9 +90,26 @@ function strictObjections({objections}: Remarks): string[] {
   return objections.size > 0 ? [`strict refuses this: ${listSome([...objections], 2)}`] : []
 }
 
-function forbidden(denial: Unavailable, remarks: Remarks): Ending {
-  remarks.withdraw(denial)
-  return {verdict: 'usage', reason: `${denial.message}. ${WAYS_OUT[denial.where]}.`}
+function forbidden(denial: Unavailable): Ending {
+  return {verdict: 'usage', reason: `${denial.message}. ${howToGrant(denial)}`}
+}
+
+/** Undefined when all was checked. */
+function unverifiedEnding(deployments: readonly Folded[], context: Context): Ending | undefined {
+  const {policy, remarks} = context
+  const ofDeployments = deployments
+    .filter(({report}) => report.state === 'unverified')
+    .map(({report}) => ({message: `${describe(report)}: ${report.message}`, wayOut: report.nextStep}))
+  const unchecked = [...ofDeployments, ...hiddenDeployers(deployments, context), ...remarks.unchecked]
+  if (unchecked.length === 0) return undefined
+  const {message, wayOut} = joinUnchecked(unchecked)
+  const allowed = policy.allowUnverified && !policy.strict
+  const option = policy.strict
+    ? ''
+    : allowed
+      ? '`allow-unverified` lets it pass.'
+      : '`allow-unverified: true` lets it pass unchecked.'
+  return {verdict: 'unverified', reason: [`${message}.`, wayOut, option].filter(Boolean).join(' '), allowed}
 }
 
 function sayFirst(deployments: readonly Folded[]): string {

@@ -1,5 +1,5 @@
 import type {KubeObject} from '../../model/kubernetes.js'
-import {idOf, progressing, refOf, timerKey} from '../api/index.js'
+import {idOf, isAtRest, progressing, refOf, timerKey} from '../api/index.js'
 import type {Context, Release, Subject, WorkloadKind, WorkloadStatus} from '../api/index.js'
 import {summarise, worstFirst, type Finding} from '../diagnosis/finding.js'
 import {diagnose} from '../diagnosis/workload.js'
@@ -25,15 +25,17 @@ export function evaluateWorkload(
 
   // What a kind saw, and for how long, counts in one epoch only. Otherwise a hold could run out during a slow hook.
   const memory = context.memory.within(attribute({of: 'workload', workload: object}, release) + epoch)
-  const status = attributed(kind.judge(object, {...context, memory}), object, release, context)
+  const own = kind.judge(object, {...context, memory})
+  const status = attributed(own, object, release, context)
+  const withheld = own.state === 'failed' && status.state !== 'failed' ? own : undefined
   const examine = (): Finding[] => examinePods(subject, status.replicas?.wanted ?? 1, release, context)
-  if (status.state !== 'rolled_out') return explained(leaf(ref, status, examine()), context)
+  if (!isAtRest(status)) return {...explained(leaf(ref, status, examine()), context), withheld}
   return kind.transient ? leaf(ref, status) : explained(whileServing(subject, status, examine, context), context)
 }
 
 /** Takes back a failure or a pause that is not this release's. */
 export function onlyPending(status: WorkloadStatus): WorkloadStatus {
-  return status.state === 'rolled_out' ? status : {...status, state: 'progressing'}
+  return isAtRest(status) ? status : {...status, state: 'progressing'}
 }
 
 function attributed(status: WorkloadStatus, workload: KubeObject, release: Release, {memory}: Context): WorkloadStatus {

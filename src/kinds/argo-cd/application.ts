@@ -12,6 +12,7 @@ import {comparedRevisions, inventoryOf, isRemote, latestSync} from './status.js'
 // How the status is written: https://github.com/argoproj/argo-cd/tree/37ee009/controller
 export const application: DeployerKind<Application> = {
   role: 'deployer',
+  system: 'Argo CD',
   resource: applications,
   annotates: [applications],
   matchCharts: matchApplications,

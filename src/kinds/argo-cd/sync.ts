@@ -133,7 +133,11 @@ function noteDrift(application: Application, {remarks}: Context): void {
   const names = listSome(driftOf(application).map(({kind = '', name = ''}) => `${kind} ${name}`))
   const message = `${nameOf(application)} was synced but is still OutOfSync`
   if (hasOnlyLeftovers(application)) remarks.warn(`${message}, with leftovers to prune: ${names}`)
-  else remarks.unverified(`${message}, so something has changed it since${names && `: ${names}`}`)
+  else
+    remarks.unverified(
+      `${message}, so something has changed it since${names && `: ${names}`}`,
+      `Sync it with \`${syncCommand(application)}\`.`
+    )
 }
 
 function isBusy({operation}: Application, sync: Sync | undefined): boolean {

@@ -1,7 +1,15 @@
-import {attempt, namespaceOf, specNotSeen, Unavailable, unlessForbidden, type Context} from '../../judge/api/index.js'
+import {
+  attempt,
+  howToGrant,
+  namespaceOf,
+  specNotSeen,
+  Unavailable,
+  unlessForbidden,
+  type Context
+} from '../../judge/api/index.js'
 import type {KubeObject, Resource} from '../../model/kubernetes.js'
 import {deployment} from '../core/deployment.js'
-import {newestReplicaSet, replicaSets, type ReplicaSet} from '../core/replica-set.js'
+import {replicaSets, replicaSetsOf, type ReplicaSet} from '../core/replica-set.js'
 import {isPromoted} from './phase.js'
 import {POD_HASH, podTemplates, REVISION, revisionOf, type Rollout} from './resources.js'
 
@@ -40,7 +48,11 @@ export function checkWorkloadRef(rollout: Rollout, {view, remarks}: Context): Cr
   if (!referenced) return {stale: `${kind} ${name}, its workloadRef, does not exist`, checked: true, generation: ''}
 
   const forbidden = referenced instanceof Unavailable
-  if (forbidden) remarks.unverified(`${referenced.message}, so a Rollout that refers to a ${kind} is unverified`)
+  if (forbidden)
+    remarks.unverified(
+      `${referenced.message}, so the spec of the Rollout's ${kind} was not seen`,
+      howToGrant(referenced)
+    )
   // The annotation is the controller's copy of the generation, and lags.
   const generation = forbidden
     ? (rollout.metadata.annotations?.[WORKLOAD_GENERATION] ?? '')
@@ -55,7 +67,7 @@ export function checkWorkloadRef(rollout: Rollout, {view, remarks}: Context): Cr
 
 /** A pass that only scales stamps the new generation on the previous revision's status. */
 export function checkReplicaSet(rollout: Rollout, context: Context): CrossCheck & {current?: ReplicaSet} {
-  const newest = attempt(() => newestReplicaSet(rollout, rollout.spec?.selector, REVISION, context))
+  const newest = attempt(() => replicaSetsOf(rollout, rollout.spec?.selector, REVISION, context)[0])
   if (newest instanceof Unavailable) {
     if (newest.why === 'loading') throw newest
     if (newest.why === 'forbidden')

@@ -1,7 +1,7 @@
-import type {Status, View} from '../../judge/api/index.js'
+import type {Later, Status, View} from '../../judge/api/index.js'
 import type {RevisionTarget} from '../../model/goal.js'
 import {sameVersion} from '../../versions/version.js'
-import {commitIn, contains, shortRevision} from './git.js'
+import {commitIn, contains} from './git.js'
 import {countsAs, exclusion, type VersionSelector} from './version-selector.js'
 
 /** Which revisions of its source a deployer has to have applied. `Revision` is however that deployer writes one. */
@@ -10,8 +10,8 @@ export interface Desired<Revision = string | undefined> {
   lacking?: Status
   /** Whether it is what is awaited, or as good. */
   accepts(revision: Revision): boolean
-  /** Names one that is accepted only because it includes what is awaited: `the later commit abc1234`. */
-  later(revision: Revision): string | undefined
+  /** Set for one that is accepted only because it includes what is awaited. */
+  later(revision: Revision): Later | undefined
 }
 
 export function desiredCommit({commit: awaited}: RevisionTarget, view: View): Desired {
@@ -21,8 +21,7 @@ export function desiredCommit({commit: awaited}: RevisionTarget, view: View): De
   }
   return {
     accepts,
-    later: revision =>
-      commitIn(revision) !== awaited && accepts(revision) ? `the later commit ${shortRevision(revision)}` : undefined
+    later: revision => (commitIn(revision) !== awaited && accepts(revision) ? {commit: commitIn(revision)} : undefined)
   }
 }
 
@@ -30,6 +29,6 @@ export function desiredVersion(version: string, selector: VersionSelector): Desi
   return {
     lacking: exclusion(selector, version),
     accepts: other => sameVersion(other, version) || countsAs(other, version, selector),
-    later: other => (countsAs(other, version, selector) ? `the newer ${other}` : undefined)
+    later: other => (countsAs(other, version, selector) ? {version: other} : undefined)
   }
 }

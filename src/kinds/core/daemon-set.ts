@@ -1,9 +1,8 @@
-import type {V1ControllerRevision, V1DaemonSetSpec, V1DaemonSetStatus} from '@kubernetes/client-node'
+import type {V1DaemonSetSpec, V1DaemonSetStatus} from '@kubernetes/client-node'
 import {
   awaitsDeletion,
   generationIsObserved,
   hasOwnerOfKind,
-  listOwned,
   progressing,
   replicaCounts,
   rolledOut,
@@ -13,21 +12,13 @@ import type {WorkloadKind, WorkloadStatus} from '../../judge/api/index.js'
 import {defineResource, type AsJson, type KubeObject} from '../../model/kubernetes.js'
 import {pick} from '../../model/trim.js'
 import {count} from '../../model/words.js'
-import {narrowingLabel, REVISION_LABEL} from './pod-template.js'
+import {controllerRevisions, controllerRevisionsOf} from './controller-revision.js'
+import {REVISION_LABEL} from './pod-template.js'
 
 export interface DaemonSet extends KubeObject {
   spec: AsJson<Pick<V1DaemonSetSpec, 'selector' | 'template' | 'updateStrategy'>>
   status?: AsJson<V1DaemonSetStatus>
 }
-
-type ControllerRevision = KubeObject & Pick<V1ControllerRevision, 'revision'>
-
-const controllerRevisions = defineResource<ControllerRevision>(
-  'ControllerRevision',
-  'controllerrevisions.apps',
-  ['v1'],
-  ({revision}) => ({revision})
-)
 
 export const daemonSet: WorkloadKind<DaemonSet> = {
   role: 'workload',
@@ -42,14 +33,15 @@ export const daemonSet: WorkloadKind<DaemonSet> = {
     if (!generationIsObserved(set)) return specNotSeen()
     return {...computeStatus(set), replicas: replicaCounts(countsOf(set))}
   },
-  newPods(set, {view}) {
+  newPods(set, context) {
     if (!generationIsObserved(set)) return undefined
-    const revisions = listOwned(controllerRevisions, set, narrowingLabel(set.spec.selector), view)
-    const [newest] = revisions.toSorted((a, b) => b.revision - a.revision)
+    const [newest] = controllerRevisionsOf(set, context)
     const value = newest?.metadata.labels?.[REVISION_LABEL]
     if (value === undefined) return undefined
     return {owner: set, label: {key: REVISION_LABEL, value}}
   },
+  template: ({spec}) => spec.template,
+  revisions: (set, context) => (generationIsObserved(set) ? controllerRevisionsOf(set, context) : []),
   ignores: set => hasOwnerOfKind(set, 'Canary')
 }
 

@@ -20,7 +20,7 @@ import type {Context, WorkloadKind, WorkloadStatus} from '../../judge/api/index.
 import {defineResource, type AsJson, type Condition, type KubeObject} from '../../model/kubernetes.js'
 import {pick} from '../../model/trim.js'
 import {count} from '../../model/words.js'
-import {newestReplicaSet, replicaSets, type ReplicaSet} from './replica-set.js'
+import {replicaSets, replicaSetsOf, type ReplicaSet} from './replica-set.js'
 
 export interface Deployment extends KubeObject {
   spec: AsJson<Pick<V1DeploymentSpec, 'replicas' | 'paused' | 'selector' | 'template'>>
@@ -52,6 +52,8 @@ export const deployment: WorkloadKind<Deployment> = {
     if (!set || value === undefined) return undefined
     return {owner: set, label: {key: 'pod-template-hash', value}}
   },
+  template: ({spec}) => spec.template,
+  revisions: (object, context) => (generationIsObserved(object) ? revisionsOf(object, context) : []),
   ignores: object => hasOwnerOfKind(object, 'Canary')
 }
 
@@ -113,7 +115,11 @@ function namesCurrentSet(progress: Condition, object: Deployment, context: Conte
 }
 
 function currentReplicaSet(object: Deployment, context: Context): ReplicaSet | undefined {
-  const newest = newestReplicaSet(object, object.spec.selector, REVISION, context)
+  return revisionsOf(object, context)[0]
+}
+
+function revisionsOf(object: Deployment, context: Context): ReplicaSet[] {
+  const sets = replicaSetsOf(object, object.spec.selector, REVISION, context)
   const revision = object.metadata.annotations?.[REVISION]
-  return revision === undefined || newest?.metadata.annotations?.[REVISION] === revision ? newest : undefined
+  return revision === undefined || sets[0]?.metadata.annotations?.[REVISION] === revision ? sets : []
 }

@@ -12,13 +12,13 @@ export const replicaSets = defineResource<ReplicaSet>('ReplicaSet', 'replicasets
   status: pick(status, 'replicas', 'readyReplicas', 'availableReplicas')
 }))
 
-/** The owned ReplicaSet with the highest revision. That need not be the youngest: a rollback reuses an old one. */
-export function newestReplicaSet(
+/** The owned ReplicaSets, highest revision first. That need not be the youngest: a rollback reuses an old one. */
+export function replicaSetsOf(
   owner: KubeObject,
   selector: LabelSelector | undefined,
   revisionAnnotation: string,
   {view}: Context
-): ReplicaSet | undefined {
+): ReplicaSet[] {
   const revision = (set: ReplicaSet): number => Number(set.metadata.annotations?.[revisionAnnotation] ?? 0)
-  return listOwned(replicaSets, owner, narrowingLabel(selector), view).toSorted((a, b) => revision(b) - revision(a))[0]
+  return listOwned(replicaSets, owner, narrowingLabel(selector), view).toSorted((a, b) => revision(b) - revision(a))
 }

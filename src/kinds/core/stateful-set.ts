@@ -19,9 +19,10 @@ import type {Context, WorkloadKind, WorkloadStatus} from '../../judge/api/index.
 import {defineResource, type AsJson, type KubeObject} from '../../model/kubernetes.js'
 import {pick} from '../../model/trim.js'
 import {count} from '../../model/words.js'
+import {controllerRevisions, controllerRevisionsOf} from './controller-revision.js'
 import {narrowingLabel, REVISION_LABEL} from './pod-template.js'
 
-const KEPT = ['replicas', 'minReadySeconds', 'podManagementPolicy', 'selector', 'updateStrategy'] as const
+const KEPT = ['replicas', 'minReadySeconds', 'podManagementPolicy', 'selector', 'template', 'updateStrategy'] as const
 
 interface StatefulSet extends KubeObject {
   spec: AsJson<Pick<V1StatefulSetSpec, (typeof KEPT)[number]>>
@@ -36,7 +37,7 @@ export const statefulSet: WorkloadKind<StatefulSet> = {
   })),
   shortNames: ['sts'],
   essential: true,
-  alsoReads: [pods],
+  alsoReads: [pods, controllerRevisions],
   judge(set, context) {
     if (!generationIsObserved(set)) return specNotSeen()
     const {wanted, total, updated, ready} = countsOf(set)
@@ -49,7 +50,9 @@ export const statefulSet: WorkloadKind<StatefulSet> = {
     const value = set.status?.updateRevision
     if (value === undefined || !generationIsObserved(set)) return undefined
     return {owner: set, label: {key: REVISION_LABEL, value}}
-  }
+  },
+  template: ({spec}) => spec.template,
+  revisions: (set, context) => (generationIsObserved(set) ? controllerRevisionsOf(set, context) : [])
 }
 
 function countsOf({spec, status = {}}: StatefulSet): Record<'wanted' | 'total' | 'updated' | 'ready', number> {

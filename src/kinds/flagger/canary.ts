@@ -146,7 +146,10 @@ function promoted(run: CanaryRun, note = ''): WorkloadStatus {
   const unseen = difference === undefined || tracksConfigs(canary)
   if (unseen && canary.spec?.suspend) {
     const name = `${namespaceOf(canary)}/${canary.metadata.name}`
-    run.context.remarks.unverified(`Canary ${name} is suspended: a change to its ConfigMaps or Secrets is not promoted`)
+    run.context.remarks.unverified(
+      `Canary ${name} is suspended: a change to its ConfigMaps or Secrets is not promoted`,
+      'Set `spec.suspend: false` on the Canary.'
+    )
   } else if (unseen && !run.isCurrent && !run.outlastedLook()) {
     const what = difference === undefined ? target.title : 'a ConfigMap or Secret that it tracks'
     return progressing(`${awaitedLook(canary)}, in case ${what} has changed`)

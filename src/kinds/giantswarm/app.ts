@@ -53,6 +53,7 @@ const UNREJECTED = flagKey()
 // How the status is written: https://github.com/giantswarm/app-operator/tree/9c3c30d/service/controller/app/resource
 export const app: DeployerKind<App> = {
   role: 'deployer',
+  system: 'Giant Swarm',
   resource: apps,
   nestsInCharts: true,
   matchCharts: charts => object => charts.filter(({name}) => name === object.spec.name),

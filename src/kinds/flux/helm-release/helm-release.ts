@@ -17,6 +17,7 @@ import {awaitValues} from './values.js'
 // How the status is written: https://github.com/fluxcd/helm-controller/tree/v1.6.3/internal/reconcile
 export const helmRelease: DeployerKind<HelmRelease> = {
   role: 'deployer',
+  system: 'Flux',
   resource: helmReleases,
   shortNames: ['hr'],
   alsoReads: [...SOURCE_KINDS, kustomizationEvents],
@@ -53,7 +54,7 @@ function awaitCommit(
   {chain: [repository, chart]}: ChartSource,
   wanted: Wanted,
   context: Context
-): {lacking?: Status; later?: string} {
+): Pick<Status, 'later'> & {lacking?: Status} {
   const commit = desiredOfRepository(object, repository, wanted, context)
   if (!commit || commit.lacking) return {lacking: commit?.lacking}
   // A HelmChart names the new revision before it has built it, and keeps its old artifact if that fails.

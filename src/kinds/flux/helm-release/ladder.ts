@@ -111,7 +111,11 @@ function isUpToDate(release: HelmRelease): boolean {
 function despite({version, cause}: HelmFailure, release: HelmRelease, remarks: Remarks): Status {
   const name = nameOf(release)
   const contradiction = `${name} runs ${runningVersion(release)} but is not Ready, because its attempt at ${version} failed`
-  if (isOverlaid(release)) remarks.unverified(`${contradiction} and may have changed some objects: ${helmCause(cause)}`)
+  if (isOverlaid(release))
+    remarks.unverified(
+      `${contradiction} and may have changed some objects: ${helmCause(cause)}`,
+      'Roll it back, or release a fix.'
+    )
   else remarks.warn(`${contradiction}: ${helmCause(cause)}`)
   return DEPLOYED
 }

@@ -52,7 +52,7 @@ export function awaitValues(release: HelmRelease, context: Context): Status | un
   const nextStep = 'Set `reconcile: true` to have Flux read it now.'
   if (memory.heldFor(UNREAD, idOf(release), policy.timeoutMs / 2)) {
     const name = nameOf(release)
-    remarks.unverified(`${name} may not have read the changed ${change.name} yet (${outlook}). ${nextStep}`)
+    remarks.unverified(`${name} may not have read the changed ${change.name} yet (${outlook})`, nextStep)
     return undefined
   }
   if (!isBusy(release)) requestOnceIdle(helmReleases, release, context)

@@ -26,6 +26,7 @@ const SOURCES = [gitRepositories, ociRepositories, buckets, externalArtifacts]
 // How the status is written: https://github.com/fluxcd/kustomize-controller/tree/v1.7.0/internal/controller
 export const kustomization: DeployerKind<Kustomization> = {
   role: 'deployer',
+  system: 'Flux',
   resource: kustomizations,
   shortNames: ['ks'],
   alsoReads: SOURCES,

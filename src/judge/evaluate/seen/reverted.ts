@@ -1,0 +1,111 @@
+// Rule 1: a commit that has been reverted has not rolled out, although every later one contains it.
+
+import type {RevisionTarget} from '../../../model/goal.js'
+import type {KubeObject} from '../../../model/kubernetes.js'
+import {clip} from '../../../model/text.js'
+import {shortCommit} from '../../../model/words.js'
+import {flagKey, idOf, isAtRest, type Context, type DeployerJudgement, type Facts, type View} from '../../api/index.js'
+import {allNodes, type Node} from '../node.js'
+
+type Commit = NonNullable<Facts['commitsSince']['answer']>[number]
+
+const LONGEST_SUBJECT = 80
+// As `git revert` writes it.
+const BY_HASH = /\bThis reverts commits?\s+((?:[\da-f]{7,64}\b(?:,?\s+(?:and\s+)?)?)+)/gi
+// GitHub's button names the pull request: in its description, in its branch, and in the title of a squashed one.
+const BY_PULL_REQUEST =
+  /^Reverts ([\w.-]+\/[\w.-]+)?#(\d+)|^Merge pull request #\d+ from \S+\/revert-(\d+)-|^Revert "(?!Revert ").*\(#(\d+)\)"/gm
+
+const WAS_FAILING = flagKey()
+
+/** What has taken the awaited commit back, as a sentence; undefined if nothing has. Throws Unavailable. */
+export function findRevert(
+  object: KubeObject,
+  {later, release, ...own}: DeployerJudgement,
+  children: readonly Node[],
+  {commit, repository}: RevisionTarget,
+  {view, memory, remarks}: Context
+): string | undefined {
+  const isFailing =
+    own.attemptFailed || allNodes(children).some(({findings}) => findings.some(({severity}) => severity !== 'slow'))
+  const wasFailing = memory.seen(WAS_FAILING, idOf(object), !later && isFailing)
+  if (!later?.commit || release.live === 'previous') return undefined
+
+  const ours = `commit ${shortCommit(commit)}`
+  const commits = commitsSince(commit, later.commit, view)
+  if (!commits) {
+    remarks.unverified(
+      `${shortCommit(later.commit)} is too many commits ahead to tell whether ${ours} was reverted`,
+      'Wait for a more recent commit.'
+    )
+    return undefined
+  }
+  const revert = standingRevert(commit, commits, repository, view)
+  if (revert) return `${ours} was reverted by ${shortCommit(revert.sha)} (${subjectOf(revert)})`
+  // A broken build begins no rollout, so only the files tell an undoing by hand from a fix.
+  if (!wasFailing || !isAtRest(own) || !leavesNothingOf(commit, later.commit, view)) return undefined
+  return `${ours} was undone: at ${shortCommit(later.commit)}, every file that it changed is as it was before`
+}
+
+/** Whether a commit after ours says that it reverts one from before. Throws Unavailable. */
+export function revertsAnother(commit: string, until: string, view: View): boolean {
+  const commits = commitsSince(commit, until, view) ?? []
+  const known = [commit, ...commits.map(({sha}) => sha)]
+  return commits.some(({message}) => hashesIn(message).some(hash => !known.some(sha => sha.startsWith(hash))))
+}
+
+function commitsSince(commit: string, until: string, view: View): Commit[] | null {
+  return view.lookUp({
+    type: 'commitsSince',
+    commit,
+    until,
+    subject: `whether ${shortCommit(until)} reverts the revision`
+  })
+}
+
+/** The revert of the commit that no later one has reverted in turn. */
+function standingRevert(ours: string, commits: readonly Commit[], repository: string, view: View): Commit | undefined {
+  const standing: {commit: Commit; hashes: string[]; pullRequests: number[]}[] = []
+  const revertOf = (sha: string, message = ''): Commit | undefined =>
+    standing.findLast(
+      ({hashes, pullRequests}) =>
+        hashes.some(hash => sha.startsWith(hash)) ||
+        (pullRequests.length > 0 && pullRequests.includes(pullRequestOf(sha, message, view) ?? 0))
+    )?.commit
+
+  for (const commit of commits.toReversed()) {
+    const hashes = hashesIn(commit.message)
+    const pullRequests = pullRequestsIn(commit.message, repository)
+    const isRevert = hashes.length + pullRequests.length > 0
+    if (isRevert && !revertOf(commit.sha, commit.message)) standing.push({commit, hashes, pullRequests})
+  }
+  return revertOf(ours)
+}
+
+function hashesIn(message: string): string[] {
+  return [...message.matchAll(BY_HASH)].flatMap(([, list = '']) => list.toLowerCase().match(/[\da-f]{7,}/g) ?? [])
+}
+
+function pullRequestsIn(message: string, repository: string): number[] {
+  return [...message.matchAll(BY_PULL_REQUEST)]
+    .filter(([, named]) => !named || repository.toLowerCase().endsWith(`/${named.toLowerCase()}`))
+    .map(([, , described, branch, title]) => Number(described ?? branch ?? title))
+}
+
+function pullRequestOf(commit: string, message: string, view: View): number | null {
+  const [, merged, squashed] = /^Merge pull request #(\d+)|^.*\(#(\d+)\)(?:\n|$)/.exec(message) ?? []
+  const subject = `which pull request brought commit ${shortCommit(commit)}`
+  return Number(merged ?? squashed ?? 0) || view.lookUp({type: 'pullRequest', commit, subject})
+}
+
+function leavesNothingOf(commit: string, later: string, view: View): boolean {
+  const subject = `whether ${shortCommit(later)} undoes the revision`
+  const changed = view.lookUp({type: 'changedFiles', commit, subject})
+  if (!changed?.length) return false
+  const differing = view.lookUp({type: 'changedFiles', commit: later, since: commit, subject})
+  return differing !== null && !changed.some(path => differing.includes(path))
+}
+
+function subjectOf({message}: Commit): string {
+  return clip(message.split('\n', 1)[0] ?? '', LONGEST_SUBJECT)
+}

@@ -1,0 +1,22 @@
+import type {V1ControllerRevision} from '@kubernetes/client-node'
+import {listOwned, type Context} from '../../judge/api/index.js'
+import {defineResource, type KubeObject} from '../../model/kubernetes.js'
+import {narrowingLabel, type LabelSelector} from './pod-template.js'
+
+type ControllerRevision = KubeObject & Pick<V1ControllerRevision, 'revision'>
+
+export const controllerRevisions = defineResource<ControllerRevision>(
+  'ControllerRevision',
+  'controllerrevisions.apps',
+  ['v1'],
+  ({revision}) => ({revision})
+)
+
+/** Highest revision first. */
+export function controllerRevisionsOf(
+  owner: KubeObject & {spec: {selector?: LabelSelector}},
+  {view}: Context
+): ControllerRevision[] {
+  const owned = listOwned(controllerRevisions, owner, narrowingLabel(owner.spec.selector), view)
+  return owned.toSorted((a, b) => b.revision - a.revision)
+}
