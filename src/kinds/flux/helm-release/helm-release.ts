@@ -1,11 +1,11 @@
-import {conditionOf, fetching, nameOf, revisionWanted} from '../../../judge/api/index.js'
-import type {Context, DeployerKind, Status, Wanted} from '../../../judge/api/index.js'
+import {nameOf, revisionWanted} from '../../../judge/api/index.js'
+import type {DeployerKind} from '../../../judge/api/index.js'
 import {VerdictError} from '../../../model/errors.js'
 import {describe} from '../../../model/words.js'
-import {desiredOfRepository, matchReaders} from '../git-repository.js'
+import {awaitCommit, matchChartReaders} from '../chart-commit.js'
 import {kustomizationEvents} from '../kustomization/changes.js'
-import {isPolled, revisionOf, SOURCE_KINDS, sourceTrouble} from '../sources.js'
-import {readChartSource, type ChartSource} from './chart-source.js'
+import {isPolled, SOURCE_KINDS} from '../sources.js'
+import {readChartSource} from './chart-source.js'
 import {desiredBySpec, desiredChart} from './desired.js'
 import {computeStatus} from './ladder.js'
 import {managedBy, releaseOf} from './managed.js'
@@ -24,7 +24,7 @@ export const helmRelease: DeployerKind<HelmRelease> = {
   annotates: [helmReleases, ...SOURCE_KINDS.filter(isPolled)],
   nestsInCharts: true,
   matchCharts: matchHelmReleases,
-  matchRevision: matchReaders(({spec}) => spec.chart?.spec.sourceRef),
+  matchRevision: matchChartReaders,
   chartsIn: chartsOfHelmReleases,
   isSuspended: ({spec}) => spec.suspend === true,
   judge(object, wanted, context) {
@@ -46,20 +46,6 @@ export const helmRelease: DeployerKind<HelmRelease> = {
       managed: managedBy(object)
     }
   }
-}
-
-/** For a chart in the awaited commit's repository. Once it is built from the commit, the release's spec says the rest. */
-function awaitCommit(
-  object: HelmRelease,
-  {chain: [repository, chart]}: ChartSource,
-  wanted: Wanted,
-  context: Context
-): Pick<Status, 'later'> & {lacking?: Status} {
-  const commit = desiredOfRepository(object, repository, wanted, context)
-  if (!commit || commit.lacking) return {lacking: commit?.lacking}
-  // A HelmChart names the new revision before it has built it, and keeps its old artifact if that fails.
-  if (!chart || conditionOf(chart, 'Ready')?.status === 'True') return {later: commit.later(revisionOf(repository))}
-  return {lacking: fetching(sourceTrouble(chart) || `${nameOf(chart)} is building the chart`)}
 }
 
 function tooOld(release: HelmRelease): VerdictError {
