@@ -22,9 +22,9 @@ describe('the reason', () => {
     [
       [...newer.before, ...newer.complete('1.3.0')],
       {},
-      '2 deployments run web 1.2.0 or newer, and their 2 workloads are ready'
+      '2 deployments run web 1.2.0 (some as part of 1.3.0), and their 2 workloads are ready'
     ],
-    [[ELSEWHERE], {}, '1 deployment runs web 1.2.0; no workload was checked'],
+    [[ELSEWHERE], {}, "1 deployment runs web 1.2.0; what we could not see is taken on the word of Helm's wait"],
     [[cache], {workloads: naming(cache).workloads}, '1 deployment runs web 1.2.0, and 2 workloads are ready'],
     [[cache], naming(cache), 'Deployment apps/cache is up to date and ready']
   ])('of success, case %#', (more, goal, reason) => {
@@ -47,16 +47,14 @@ describe('a forbidden read', () => {
     ['DaemonSet', {}, 'usage'],
     ['OCIRepository', {}, 'usage'],
     ['HelmRelease', {}, 'usage'],
-    ['App', {}, 'rolled_out'],
-    ['App', {strict: true}, 'not_applicable'],
+    ['App', {}, 'unverified'],
     ['App', TWO_CHARTS, 'usage'],
     ['App', {...TWO_CHARTS, chartsNamed: false}, 'usage'],
     ['Job', {}, 'rolled_out'],
-    ['Job', {strict: true}, 'not_applicable'],
+    ['Job', {strict: true}, 'unverified'],
     ['Job', naming(job()), 'usage'],
-    ['Rollout', {}, 'rolled_out'],
-    ['Rollout', {strict: true}, 'not_applicable'],
-    ['Canary', {strict: true}, 'not_applicable']
+    ['Rollout', {}, 'unverified'],
+    ['Canary', {}, 'unverified']
   ])('of a %s with %j gives %s, and is named', (kind, goal, verdict) => {
     const seen = new Waiting(DONE, goal).cannotRead('forbidden', kind).see()
     expect(seen.verdict).toBe(verdict)
@@ -84,7 +82,7 @@ describe('a forbidden read', () => {
     wait.cluster.remotes.edge.unavailable.Deployment = 'forbidden'
     expect(wait.see()).toMatchObject({
       verdict: 'usage',
-      reason: expect.stringMatching(/^cannot list deployments\. Grant that, or turn remote-clusters off/)
+      reason: expect.stringMatching(/^cannot list deployments\. Grant that .*, or turn remote-clusters off/)
     })
   })
 
@@ -116,8 +114,8 @@ describe('what does not follow', () => {
     ['a defaulted chart alone', [], {charts: ['worker'], chartsNamed: false}, 'not_applicable', 'worker'],
     ['a pinned deployment beside one that rolls out', pinned('web'), {}, 'rolled_out', 'other/web is left out'],
     ['the same under strict', pinned('web'), {strict: true}, 'not_applicable', 'other/web is left out'],
-    ['workloads on another cluster', [ELSEWHERE], {}, 'rolled_out', 'set remote-clusters'],
-    ['the same under strict', [ELSEWHERE], {strict: true}, 'not_applicable', 'unverified']
+    ['workloads on another cluster', [ELSEWHERE], {}, 'rolled_out', "Helm's wait"],
+    ['the same under strict', [ELSEWHERE], {strict: true}, 'unverified', 'remote-clusters']
   ])('%s', (_title, more, goal, verdict, says) => {
     const seen = new Waiting([...DONE, ...more], goal).see()
     expect(seen.verdict).toBe(verdict)

@@ -31,15 +31,14 @@ export function lostFailures(
   context.memory.set(FAILED, idOf(owner), failures)
   const isListed = (key: string): boolean => managed.inventory.some(ref => refKey(ref) === key)
   const jobs = new Map(present.filter(({kind}) => isTransient(kind)).map(({object}) => [refKey(refOf(object)), object]))
+  const nodeOf = new Map(nodes.map(node => [refKey(node.ref), node]))
 
-  for (const node of nodes) {
-    const key = refKey(node.ref)
-    const job = jobs.get(key)
+  for (const [key, job] of jobs) {
+    const node = nodeOf.get(key)
     // What a hook's failure means is for the deployer to say.
-    if (!job || node.blocked || helmHookOf(job)) continue
-    const status = node.withheld ?? node.status
-    const isReal = status.state !== 'rolled_out' && hasExisted(job, context)
-    if (isReal && isOurs(status, job, release)) {
+    if (node?.blocked || helmHookOf(job)) continue
+    const status = node?.withheld ?? node?.status
+    if (node && status && !isSettled(node) && hasExisted(job, context) && isOurs(status, job, release)) {
       failures.set(key, {node: {...node, status}, release, wasListed: isListed(key)})
     } else failures.delete(key)
   }

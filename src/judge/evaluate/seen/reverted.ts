@@ -14,7 +14,7 @@ const LONGEST_SUBJECT = 80
 const BY_HASH = /\bThis reverts commits?\s+((?:[\da-f]{7,64}\b(?:,?\s+(?:and\s+)?)?)+)/gi
 // GitHub's button names the pull request: in its description, in its branch, and in the title of a squashed one.
 const BY_PULL_REQUEST =
-  /^Reverts ([\w.-]+\/[\w.-]+)?#(\d+)|^Merge pull request #\d+ from \S+\/revert-(\d+)-|^Revert "(?!Revert ").*\(#(\d+)\)"/gm
+  /^Reverts ([\w.-]+\/[\w.-]+)?#(\d+)|^Merge pull request #\d+ from \S+\/revert-(\d+)-|^Revert ".*\(#(\d+)\)"(?: \(#\d+\))?$/gm
 
 const WAS_FAILING = flagKey()
 
