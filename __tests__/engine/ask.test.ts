@@ -1,0 +1,94 @@
+import {describe, expect, test} from '@jest/globals'
+import {askOutside} from '../../src/engine/ask.js'
+import type {Question} from '../../src/judge/api/index.js'
+import {MERGE, repository, TIP} from '../github/harness.js'
+import {shaOf} from '../lab/github.js'
+
+function asking(tag = '') {
+  const {clock, hub, client} = repository()
+  const ask = askOutside({github: client(), tag, digestOf: async () => 'sha256:new'})
+  const answer = (question: object) =>
+    clock.run(ask({subject: '', ...question} as Question, new AbortController().signal))
+  /** Adds a commit on top of another. */
+  function commit(label: string, parent: string, files: Record<string, string> = {}): string {
+    hub.contents.set(hub.addCommit(shaOf(label), [parent]), {message: label, files})
+    return shaOf(label)
+  }
+  return {hub, commit, answer, told: async (question: object) => (await answer(question)).answer}
+}
+
+test.each([
+  [150, 150],
+  [1001, undefined]
+])('of %i commits since the revision, %s are read, oldest first', async (made, read) => {
+  const {commit, told} = asking()
+  const labels = Array.from({length: made}, (_, index) => `commit ${index}`)
+  const until = labels.reduce((parent, label) => commit(label, parent), MERGE)
+  const commits = (await told({type: 'commitsSince', commit: MERGE, until})) as {message: string}[] | null
+  expect(commits?.map(({message}) => message)).toEqual(read && labels)
+})
+
+test('the files of a commit are told, and those that still differ from its parent later on', async () => {
+  const {commit, told} = asking()
+  const ours = commit('ours', commit('before', TIP, {'a.yaml': '1'}), {'a.yaml': '2', 'b.yaml': '1'})
+  const later = commit('later', ours, {'a.yaml': '1', 'c.yaml': '1'})
+  const huge = commit(
+    'huge',
+    later,
+    Object.fromEntries(Array.from({length: 300}, (_, index) => [`${index}.yaml`, '1']))
+  )
+  expect(await told({type: 'changedFiles', commit: ours})).toEqual(['a.yaml', 'b.yaml'])
+  expect(await told({type: 'changedFiles', commit: later, since: ours})).toEqual(['b.yaml', 'c.yaml'])
+  expect(await told({type: 'changedFiles', commit: huge})).toBeNull()
+  expect(await told({type: 'changedFiles', commit: later, since: shaOf('unknown')})).toBeNull()
+})
+
+test("a commit's pull request is told, unless the token may not see it", async () => {
+  const {hub, told} = asking()
+  expect(await told({type: 'pullRequest', commit: MERGE})).toBe(7)
+  hub.permissions['pull-requests'] = 'none'
+  expect(await told({type: 'pullRequest', commit: TIP})).toBeNull()
+})
+
+test('commits that may not be read end the wait as usage', async () => {
+  const {hub, told} = asking()
+  hub.permissions.contents = 'none'
+  await expect(told({type: 'commitsSince', commit: MERGE, until: TIP})).rejects.toMatchObject({verdict: 'usage'})
+})
+
+describe('whether 1.3.0 lacks 1.2.5', () => {
+  const QUESTION = {type: 'laterLacks', chart: 'shop', version: '1.2.5', later: '1.3.0'}
+
+  test.each<[string, Record<string, 'backport' | 'main' | 'merged'>, string, boolean]>([
+    ['a backport', {'v1.2.5': 'backport', 'v1.3.0': 'main'}, '', true],
+    ['a backport that was merged back', {'v1.2.5': 'backport', 'v1.3.0': 'merged'}, '', false],
+    ['one commit with both tags', {'1.2.5': 'main', '1.3.0': 'main'}, '', false],
+    ["the chart's own tags", {'shop-1.2.5': 'backport', 'shop-1.3.0': 'main', 'v1.3.0': 'merged'}, '', true],
+    [
+      'the tag that was given',
+      {'charts/shop/v1.2.5': 'backport', 'charts/shop/v1.3.0': 'main'},
+      'charts/shop/v1.2.5',
+      true
+    ],
+    ['a tag of the repository, which may be about anything', {'shop-1.2.5': 'backport', 'v1.3.0': 'main'}, '', false],
+    ['no tag of the wanted version', {'v1.3.0': 'main'}, '', false]
+  ])('with %s', async (_title, tags, given, lacks) => {
+    const {hub, commit, told} = asking(given)
+    const backport = commit('backport', MERGE)
+    const commits = {backport, main: TIP, merged: hub.addCommit(shaOf('merged'), [TIP, backport])}
+    for (const [tag, name] of Object.entries(tags)) hub.addTag(tag, commits[name])
+    expect(await told(QUESTION)).toBe(lacks)
+  })
+
+  test('is not shown to a token that may not read tags', async () => {
+    const {hub, told} = asking()
+    hub.permissions.contents = 'none'
+    expect(await told(QUESTION)).toBe(false)
+  })
+})
+
+test('a digest is looked at again for as long as the cluster has another', async () => {
+  const {answer} = asking()
+  expect(await answer({type: 'digest', seen: 'sha256:old'})).toEqual({answer: 'sha256:new', mayChange: true})
+  expect(await answer({type: 'digest', seen: 'sha256:new'})).toEqual({answer: 'sha256:new', mayChange: false})
+})
