@@ -111,8 +111,9 @@ inputs:
 outputs:
   verdict:
     description: >-
-      `rolled_out` or `paused`, on which the step passes; else `rollout_failed`, `ci_failed`, `usage`, `auth_required`,
-      `remote_error`, `cancelled`, `timeout`, `no_release` or `not_applicable`. With several installations, the worst.
+      `rolled_out` or `paused`, on which the step passes; `unverified`, on which it passes only with `allow-unverified`;
+      else `rollout_failed`, `ci_failed`, `usage`, `auth_required`, `remote_error`, `cancelled`, `timeout`, `no_release`
+      or `not_applicable`. With several installations, the worst.
   reason:
     description: The reason for the verdict, in one sentence.
   document:

@@ -2,7 +2,6 @@ import {setOutput} from '@actions/core'
 import {appendFileSync, mkdtempSync, writeFileSync} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {join} from 'node:path'
-import type {RolloutDocument} from '../model/document.js'
 import {documentOf, type FinalSnapshot} from '../model/snapshot.js'
 import {worstOf} from '../model/verdict.js'
 import {renderOutputs} from '../report/outputs.js'
@@ -12,7 +11,7 @@ import type {ActionLog} from './log.js'
 /** Sets the outputs and writes the job summary. One that cannot be written costs neither the others nor the verdict. */
 export function leaveResults(snapshots: readonly FinalSnapshot[], page: PageOptions, log: ActionLog): void {
   const paths = {'document-path': '', 'documents-path': ''}
-  log.tryToWrite("the document's file", () => Object.assign(paths, writeFiles(snapshots.map(documentOf))))
+  log.tryToWrite("the document's file", () => Object.assign(paths, writeFiles(snapshots)))
   log.tryToWrite('the outputs', () => {
     for (const [name, value] of Object.entries({...renderOutputs(snapshots), ...paths})) setOutput(name, value)
   })
@@ -26,14 +25,14 @@ export function leaveCommentUrl(url: string, log: ActionLog): void {
   log.tryToWrite('the output comment-url', () => setOutput('comment-url', url))
 }
 
-function writeFiles(documents: readonly RolloutDocument[]): Record<'document-path' | 'documents-path', string> {
+function writeFiles(snapshots: readonly FinalSnapshot[]): Record<'document-path' | 'documents-path', string> {
   const folder = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), 'rollout-wait-'))
   const write = (name: string, data: unknown): string => {
     writeFileSync(join(folder, name), `${JSON.stringify(data)}\n`)
     return join(folder, name)
   }
   return {
-    'document-path': write('document.json', worstOf(documents)),
-    'documents-path': write('documents.json', documents)
+    'document-path': write('document.json', documentOf(worstOf(snapshots))),
+    'documents-path': write('documents.json', snapshots.map(documentOf))
   }
 }

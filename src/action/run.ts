@@ -73,5 +73,6 @@ export async function run(): Promise<number> {
   log.tryToWrite('the verdict', () => log.write(narrator.ending(documents, clock.now())))
   leaveResults(documents, page(), log)
   leaveCommentUrl((await publisher().finish(documents)).commentUrl, log)
-  return passes(worstOf(documents).verdict) ? 0 : 1
+  const {verdict, allowed} = worstOf(documents)
+  return passes(verdict, allowed) ? 0 : 1
 }

@@ -14,7 +14,7 @@ function flagRow(flag: Flag): [string, string] {
 }
 
 function exitCodeRows(): [string, string][] {
-  const codes = [...new Set(VERDICTS_WORST_FIRST.map(exitCodeOf))].sort((a, b) => a - b)
+  const codes = [...new Set(VERDICTS_WORST_FIRST.map(verdict => exitCodeOf(verdict)))].sort((a, b) => a - b)
   return codes.map(code => [String(code), VERDICTS_WORST_FIRST.filter(one => exitCodeOf(one) === code).join(', ')])
 }
 
@@ -46,5 +46,7 @@ ${table([
 
 Exit codes:
 ${table(exitCodeRows())}
+
+With --allow-unverified, the verdict unverified has the exit code 0.
 `
 }

@@ -55,7 +55,7 @@ export async function run(args: string[]): Promise<number> {
   } finally {
     stdout.write(`${jsonOf(documents, stdout.isTTY)}\n`)
   }
-  return worstOf(documents).exitCode
+  return documentOf(worstOf(results)).exitCode
 }
 
 function jsonOf(documents: readonly RolloutDocument[], indented: boolean): string {

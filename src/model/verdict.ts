@@ -40,16 +40,34 @@ export function reasonLine(reason: string): string {
   return clip(oneLine(reason), LONGEST_REASON)
 }
 
-export function exitCodeOf(verdict: Verdict): number {
-  return EXIT_CODES[verdict]
+export function exitCodeOf(verdict: Verdict, allowed = false): number {
+  return verdict === 'unverified' && allowed ? 0 : EXIT_CODES[verdict]
 }
 
-export function passes(verdict: Verdict): boolean {
-  return exitCodeOf(verdict) === 0
+export function passes(verdict: Verdict, allowed = false): boolean {
+  return exitCodeOf(verdict, allowed) === 0
 }
 
-/** The first of the items with the worst verdict. There must be at least one. */
-export function worstOf<T extends {verdict: Verdict}>(items: readonly T[]): T {
-  const rank = (item: T): number => VERDICTS_WORST_FIRST.indexOf(item.verdict)
-  return items.reduce((worst, item) => (rank(item) < rank(worst) ? item : worst))
+/** What decides how good an ending, or a wait that goes on, is. */
+type Standing = Pick<Ending, 'allowed' | 'caveats'> & {verdict: Verdict | 'pending'}
+
+/** What is still waited on is better than any failure and worse than any pass. */
+function rankOf({verdict, allowed}: Standing): number {
+  const pending = VERDICTS_WORST_FIRST.length
+  if (verdict === 'pending') return pending
+  return VERDICTS_WORST_FIRST.indexOf(verdict) + (passes(verdict, allowed) ? pending + 1 : 0)
+}
+
+/** Of equal verdicts, the one with more caveats is worse, so that a fleet's `reason` tells of them. */
+function byStanding(a: Standing, b: Standing): number {
+  return rankOf(a) - rankOf(b) || (b.caveats?.length ?? 0) - (a.caveats?.length ?? 0)
+}
+
+export function worstFirst<T extends Standing>(items: readonly T[]): T[] {
+  return items.toSorted(byStanding)
+}
+
+/** The first of the worst. There must be at least one. */
+export function worstOf<T extends Standing>(items: readonly T[]): T {
+  return items.reduce((worst, item) => (byStanding(item, worst) < 0 ? item : worst))
 }

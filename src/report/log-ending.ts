@@ -1,15 +1,16 @@
 import type {FinalSnapshot} from '../model/snapshot.js'
-import {passes} from '../model/verdict.js'
+import {passes, worstFirst} from '../model/verdict.js'
 import {causeWords, diagnoses, grouped, messages, nextSteps, type Cause} from './causes.js'
 import {entry, MOST_ANNOTATIONS, type LogEntry} from './log-entry.js'
 import {isQuotedIn, isToldByProblems, rowsOf} from './rows.js'
 import {aside, joined} from './text.js'
 import {timeTaken} from './time.js'
-import {tally, titleOf, worstFirst} from './verdict-words.js'
+import {tally, titleOf} from './verdict-words.js'
 
-function levelOf({verdict}: FinalSnapshot): 'line' | 'notice' | 'error' {
-  if (verdict === 'paused') return 'notice'
-  return passes(verdict) ? 'line' : 'error'
+function levelOf({verdict, allowed}: FinalSnapshot): 'line' | 'notice' | 'warning' | 'error' {
+  if (!passes(verdict, allowed)) return 'error'
+  if (verdict === 'unverified') return 'warning'
+  return verdict === 'paused' ? 'notice' : 'line'
 }
 
 function verdictWords(snapshot: FinalSnapshot, now: number): string {

@@ -1,11 +1,12 @@
 import type {Snapshot} from '../model/snapshot.js'
 import {oneLine} from '../model/text.js'
+import {worstFirst} from '../model/verdict.js'
 import {count, describe} from '../model/words.js'
 import {pauseWords, positionWords, trafficWords} from './canary-words.js'
 import {remarkOf, ROW_BADGES, rowsOf, type ReportRow} from './rows.js'
 import {aside, bar, joined, logText} from './text.js'
 import {momentOf, timeTaken} from './time.js'
-import {badgeOf, titleOf, worstFirst, type Tone} from './verdict-words.js'
+import {badgeOf, titleOf, type Tone} from './verdict-words.js'
 
 export interface TableOptions {
   now: number

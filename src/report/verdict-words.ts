@@ -1,6 +1,6 @@
 import type {Snapshot} from '../model/snapshot.js'
-import {passes, VERDICTS_WORST_FIRST, type Verdict} from '../model/verdict.js'
-import {shortCommit} from '../model/words.js'
+import {passes, worstFirst, type Verdict} from '../model/verdict.js'
+import {listSome, shortCommit} from '../model/words.js'
 import {joined} from './text.js'
 
 /** How a state feels, which decides its icon and its colour. */
@@ -27,20 +27,14 @@ const VERDICTS: Record<Verdict, Badge> = {
   cancelled: {label: 'Cancelled', tone: 'doubt'}
 }
 
+const PASSED_UNVERIFIED: Badge = {label: 'Passed unverified', tone: 'doubt'}
+// More would make a paragraph of a title. The table of installations has them all.
+const MOST_CAVEATS = 5
+
 export function badgeOf(snapshot: Snapshot): Badge {
+  if (snapshot.verdict === 'unverified' && snapshot.allowed) return PASSED_UNVERIFIED
   if (snapshot.verdict !== 'pending') return VERDICTS[snapshot.verdict]
   return {label: snapshot.phase === 'release' ? 'Awaiting the release' : 'Rolling out', tone: 'busy'}
-}
-
-// What is still waited on is better than any failure and worse than any pass.
-const WORST_FIRST: readonly Snapshot['verdict'][] = [
-  ...VERDICTS_WORST_FIRST.filter(verdict => !passes(verdict)),
-  'pending',
-  ...VERDICTS_WORST_FIRST.filter(passes)
-]
-
-export function worstFirst<T extends Snapshot>(snapshots: readonly T[]): T[] {
-  return snapshots.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict))
 }
 
 /** `Timed out on 1, rolled out on 11`. Empty when all stand alike, since the title then says it. */
@@ -68,12 +62,29 @@ export function subjectOf(snapshot: Snapshot, name = snapshot.charts.join(', '))
 /** `gazelle`, `12 installations`, or `2 of 12 installations` when the others stand better than the worst. */
 function placeOf(worst: Snapshot, snapshots: readonly Snapshot[]): string {
   if (snapshots.length === 1) return worst.installation
-  const alike = snapshots.filter(snapshot => snapshot.verdict === worst.verdict).length
+  const alike = snapshots.filter(snapshot => badgeOf(snapshot).label === badgeOf(worst).label).length
   return `${alike < snapshots.length ? `${alike} of ` : ''}${snapshots.length} installations`
 }
 
-/** `Rolled out: app-operator 7.5.4 on gazelle`. */
+/** What a pass must not be announced without. In a fleet, each says where it holds, unless that is everywhere. */
+export function caveatsOf(worst: Snapshot, snapshots: readonly Snapshot[]): string[] {
+  if (worst.verdict === 'pending' || !passes(worst.verdict, worst.allowed)) return []
+  const all = [...new Set(worstFirst(snapshots).flatMap(({caveats = []}) => caveats))]
+  const placed = all.map(caveat => {
+    const places = snapshots.filter(({caveats}) => caveats?.includes(caveat)).map(({installation}) => installation)
+    return places.length < snapshots.length ? `${listSome(places, 2)}: ${caveat}` : caveat
+  })
+  return placed.length > MOST_CAVEATS
+    ? [...placed.slice(0, MOST_CAVEATS - 1), `${placed.length - MOST_CAVEATS + 1} more caveats`]
+    : placed
+}
+
+export function caveatWords(caveats: readonly string[]): string {
+  return caveats.length > 0 ? `(${caveats.join('; ')})` : ''
+}
+
+/** `Rolled out: app-operator 7.5.4 on gazelle (1 of 2 deployments)`. */
 export function titleOf(worst: Snapshot, snapshots: readonly Snapshot[], name?: string): string {
   const what = joined(': ', [badgeOf(worst).label, subjectOf(worst, name)])
-  return joined(' on ', [what, placeOf(worst, snapshots)])
+  return joined(' ', [joined(' on ', [what, placeOf(worst, snapshots)]), caveatWords(caveatsOf(worst, snapshots))])
 }

@@ -11,6 +11,7 @@ const STATES: Record<Verdict, string> = {
   timeout: 'failure',
   no_release: 'failure',
   not_applicable: 'failure',
+  unverified: 'error',
   usage: 'error',
   auth_required: 'error',
   remote_error: 'error',

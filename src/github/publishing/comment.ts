@@ -2,7 +2,7 @@ import {isPending} from '../../model/snapshot.js'
 import type {GitHub} from '../api.js'
 import {failedAs, unless} from '../errors.js'
 import {markerOf, stampOf} from './identity.js'
-import {bareOutcome} from './outcome.js'
+import {bareEndingOf, bareOutcome} from './outcome.js'
 import {findMarkedComments, type Comment} from './own-comments.js'
 import {worstEnding, type Scene} from './scene.js'
 import {Ledger, NEVER, NOW, type CommentPlace, type Report, type UnsettledComment} from './task.js'
@@ -68,7 +68,7 @@ export class CommentReport implements Report {
 
   unsettled(): UnsettledComment | undefined {
     if (!this.ledger.needsPostStep) return undefined
-    return {kind: 'comment', ...this.place, verdict: worstEnding(this.scene)?.verdict}
+    return {kind: 'comment', ...this.place, ...bareEndingOf(worstEnding(this.scene))}
   }
 
   private async put(body: string, signal: AbortSignal): Promise<void> {
@@ -101,7 +101,7 @@ export async function settleComment(
   const ours = own.filter(({body}) => body?.includes(waiting) || body?.includes(ended))
   const kept = ours.find(({body}) => body?.includes(ended)) ?? ours[0]
   if (kept?.body?.includes(waiting)) {
-    const text = `**${bareOutcome(unsettled.verdict).description}.**${runUrl && ` See [the run](${runUrl}).`}`
+    const text = `**${bareOutcome(unsettled).description}.**${runUrl && ` See [the run](${runUrl}).`}`
     await edit(github, kept.id, compose(unsettled, ended, text), signal)
   }
   for (const {id} of ours.filter(comment => comment !== kept)) await remove(github, id, signal)

@@ -7,7 +7,7 @@ import type {Data, Rest} from '../octokit.js'
 import {unlessAbsent} from '../refs.js'
 import {fitLine} from '../text.js'
 import {deploymentTaskOf} from './identity.js'
-import {bareOutcome, LONGEST_DESCRIPTION, outcomeOf, type Outcome} from './outcome.js'
+import {bareEndingOf, bareOutcome, LONGEST_DESCRIPTION, outcomeOf, type Outcome} from './outcome.js'
 import {installationsOf, worstEnding, type Scene} from './scene.js'
 import {Ledger, NEVER, NOW, type DeploymentPlace, type Report, type UnsettledDeployment} from './task.js'
 
@@ -41,7 +41,7 @@ export class DeploymentReport implements Report {
     const ending = worstEnding(this.scene)
     const snapshot = ending ?? this.scene.snapshots.find(isPending)
     if (!snapshot) return
-    const outcome = outcomeOf(snapshot, render)
+    const outcome = outcomeOf(snapshot, render, this.scene.snapshots)
     await this.ledger.write(ending !== undefined, () => postStatus(github, id, outcome, run.url, signal))
     this.announced = true
     // The verdict is recorded, and the next success retires what this one could not.
@@ -50,7 +50,7 @@ export class DeploymentReport implements Report {
 
   unsettled(): UnsettledDeployment | undefined {
     if (!this.ledger.needsPostStep) return undefined
-    return {kind: 'deployment', ...this.place, id: this.id, verdict: worstEnding(this.scene)?.verdict}
+    return {kind: 'deployment', ...this.place, id: this.id, ...bareEndingOf(worstEnding(this.scene))}
   }
 
   private async create(signal: AbortSignal): Promise<number> {
@@ -82,7 +82,7 @@ export async function settleDeployment(
   const id = deployment.id ?? (await findOwn(github, deployment, waitId, signal))
   if (id === undefined) return
   const state = await unlessAbsent(stateOf(github, id, signal))
-  if (!state || state === 'in_progress') await postStatus(github, id, bareOutcome(deployment.verdict), runUrl, signal)
+  if (!state || state === 'in_progress') await postStatus(github, id, bareOutcome(deployment), runUrl, signal)
 }
 
 /** Newest first. */

@@ -1,12 +1,12 @@
 import {hasEnded, type Snapshot} from '../../model/snapshot.js'
-import {passes, type Verdict} from '../../model/verdict.js'
+import {passes, type Ending, type Verdict} from '../../model/verdict.js'
 import {shortCommit} from '../../model/words.js'
 import {fitLine} from '../text.js'
 import type {Renderers} from './scene.js'
 
 export const LONGEST_DESCRIPTION = 140
 /** These say nothing about the release itself. */
-const COULD_NOT_TELL: readonly Verdict[] = ['usage', 'auth_required', 'remote_error', 'cancelled']
+const COULD_NOT_TELL: readonly Verdict[] = ['usage', 'auth_required', 'remote_error', 'cancelled', 'unverified']
 
 /** What a commit status or a deployment's status says. */
 export interface Outcome {
@@ -14,9 +14,20 @@ export interface Outcome {
   description: string
 }
 
-export function outcomeOf(snapshot: Snapshot, render: Renderers): Outcome {
+/** As much of an ending as the post step is told. */
+export type BareEnding = Partial<Pick<Ending, 'verdict' | 'allowed' | 'caveats'>>
+
+export function bareEndingOf(ending: Ending | undefined): BareEnding {
+  const {verdict, allowed, caveats = []} = ending ?? {}
+  return {verdict, ...(allowed && {allowed}), ...(caveats.length > 0 && {caveats})}
+}
+
+export function outcomeOf(snapshot: Snapshot, render: Renderers, fleet?: readonly Snapshot[]): Outcome {
   if (hasEnded(snapshot)) {
-    return {state: stateOf(snapshot.verdict), description: fitLine(render.headline(snapshot), LONGEST_DESCRIPTION)}
+    return {
+      state: stateOf(snapshot.verdict, snapshot.allowed),
+      description: fitLine(render.headline(snapshot, fleet), LONGEST_DESCRIPTION)
+    }
   }
   // A pending status is written once, so it says only what stays true for the whole wait.
   const awaited = snapshot.version || shortCommit(snapshot.revision)
@@ -25,12 +36,14 @@ export function outcomeOf(snapshot: Snapshot, render: Renderers): Outcome {
 }
 
 /** For when no more than the verdict is known, or not even that. */
-export function bareOutcome(verdict: Verdict | undefined): Outcome {
+export function bareOutcome({verdict, allowed, caveats = []}: BareEnding): Outcome {
   if (!verdict) return {state: 'error', description: 'The wait was stopped before it reached a verdict'}
-  return {state: stateOf(verdict), description: `The wait ended with the verdict ${verdict}`}
+  const notes = allowed ? ['allowed to pass', ...caveats] : caveats
+  const description = `The wait ended with the verdict ${verdict}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`
+  return {state: stateOf(verdict, allowed), description: fitLine(description, LONGEST_DESCRIPTION)}
 }
 
-function stateOf(verdict: Verdict): Outcome['state'] {
-  if (passes(verdict)) return 'success'
+function stateOf(verdict: Verdict, allowed: boolean | undefined): Outcome['state'] {
+  if (passes(verdict, allowed)) return 'success'
   return COULD_NOT_TELL.includes(verdict) ? 'error' : 'failure'
 }

@@ -8,7 +8,7 @@ export interface Renderers {
   /** Without the marker, and at most 64,000 bytes. */
   comment(snapshots: readonly Snapshot[]): string
   /** Plain text, which is cut to fit a status description. */
-  headline(snapshot: Snapshot): string
+  headline(snapshot: Snapshot, fleet?: readonly Snapshot[]): string
 }
 
 /** What the tasks of one publisher share. They read `snapshots` at the last moment, so the latest wins. */

@@ -2,7 +2,7 @@ import {hasEnded, type Snapshot} from '../../model/snapshot.js'
 import type {GitHub} from '../api.js'
 import {listAll} from '../pages.js'
 import {unlessAbsent} from '../refs.js'
-import {bareOutcome, outcomeOf, type Outcome} from './outcome.js'
+import {bareEndingOf, bareOutcome, outcomeOf, type Outcome} from './outcome.js'
 import type {Scene} from './scene.js'
 import {Ledger, NEVER, NOW, type Report, type StatusPlace, type UnsettledStatus} from './task.js'
 
@@ -34,15 +34,15 @@ export class StatusReport implements Report {
 
   async run(signal: AbortSignal): Promise<void> {
     const {github, run, render} = this.scene
-    const outcome = this.snapshot ? outcomeOf(this.snapshot, render) : bareOutcome(undefined)
+    const outcome = this.snapshot ? outcomeOf(this.snapshot, render) : bareOutcome({})
     await this.ledger.write(this.isFinal, () => postStatus(github, this.place, outcome, run.url, signal))
     this.announced = true
   }
 
   unsettled(): UnsettledStatus | undefined {
-    const verdict = this.snapshot && hasEnded(this.snapshot) ? this.snapshot.verdict : undefined
-    const owed = this.ledger.needsPostStep || (verdict && this.dueAt() === NOW)
-    return owed ? {kind: 'status', ...this.place, verdict} : undefined
+    const ending = this.snapshot && hasEnded(this.snapshot) ? this.snapshot : undefined
+    const owed = this.ledger.needsPostStep || (ending && this.dueAt() === NOW)
+    return owed ? {kind: 'status', ...this.place, ...bareEndingOf(ending)} : undefined
   }
 }
 
@@ -63,7 +63,7 @@ export async function settleStatus(
   const isOurPending = shown?.state === 'pending' && (shown.target_url ?? '') === runUrl
   // GitHub gives whole seconds.
   const isRecent = shown && Date.parse(shown.created_at) > startedAt - 1000
-  if (isOurPending || !isRecent) await postStatus(github, status, bareOutcome(status.verdict), runUrl, signal)
+  if (isOurPending || !isRecent) await postStatus(github, status, bareOutcome(status), runUrl, signal)
 }
 
 async function postStatus(

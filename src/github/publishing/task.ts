@@ -1,5 +1,5 @@
-import type {Verdict} from '../../model/verdict.js'
 import {failedAs} from '../errors.js'
+import type {BareEnding} from './outcome.js'
 
 export type Feature = 'commit look-up' | 'pull request look-up' | 'comment' | 'status' | 'deployment'
 
@@ -32,10 +32,10 @@ export interface DeploymentPlace {
   identity: string
 }
 
-export type UnsettledStatus = StatusPlace & {kind: 'status'; verdict?: Verdict}
-export type UnsettledComment = CommentPlace & {kind: 'comment'; verdict?: Verdict}
+export type UnsettledStatus = StatusPlace & BareEnding & {kind: 'status'}
+export type UnsettledComment = CommentPlace & BareEnding & {kind: 'comment'}
 /** It has no `id` until GitHub has answered its creation. */
-export type UnsettledDeployment = DeploymentPlace & {kind: 'deployment'; id?: number; verdict?: Verdict}
+export type UnsettledDeployment = DeploymentPlace & BareEnding & {kind: 'deployment'; id?: number}
 export type Unsettled = UnsettledStatus | UnsettledComment | UnsettledDeployment
 
 /** A task that shows something on GitHub. */

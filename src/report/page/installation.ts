@@ -5,7 +5,7 @@ import type {PlacedRow} from '../causes.js'
 import {rowsOf, type ReportRow} from '../rows.js'
 import {joined} from '../text.js'
 import {momentOf, timeTaken} from '../time.js'
-import {badgeOf} from '../verdict-words.js'
+import {badgeOf, caveatWords} from '../verdict-words.js'
 import {canarySection, isProgressive} from './canary.js'
 import type {DetailLevel} from './detail.js'
 import {blocks, bold, folded, ICONS, prose, small, table} from './markdown.js'
@@ -57,7 +57,7 @@ export function overview(installations: readonly InstallationSection[], withReas
       `${ICONS[tone]}&nbsp;${bold(prose(snapshot.installation))}`,
       progressCell(workloads.filter(({state}) => state === 'rolled_out').length, workloads.length),
       isPending(snapshot) ? '' : timeTaken([snapshot], NaN),
-      joined('<br>', [label, small(prose(reason))])
+      joined('<br>', [joined(' ', [label, prose(caveatWords(snapshot.caveats ?? []))]), small(prose(reason))])
     ]
   })
   return table(['Installation', 'Workloads', 'Took', 'Status'], rows)
