@@ -47,7 +47,7 @@ export function confirm(suggested: Pass, options: Confirmation & {limitMs: numbe
       if (fresh.readSet.contradicts(previous.readSet, 'generation').length > 0) {
         // Another spec may match other objects, and has not been green for as long as the one that was watched.
         narrowed = []
-        if (passes(verdict)) evaluator.memory.restartTimers()
+        if (passes(verdict, fresh.judgement.allowed)) evaluator.memory.restartTimers()
       }
       if (!fresh.readSet.complete) patienceMs = LATE_EXPLANATION_MS
       previous = fresh

@@ -19,10 +19,15 @@ const ENDINGS: Record<Verdict, [exitCode: number, check: string]> = {
   timeout: [2, 'failure'],
   not_applicable: [3, 'failure'],
   no_release: [3, 'failure'],
+  unverified: [3, 'error'],
   usage: [7, 'error'],
   auth_required: [8, 'error'],
   remote_error: [13, 'error'],
   cancelled: [130, 'error']
+}
+
+function endingOf(verdict: Verdict, allowUnverified: boolean) {
+  return verdict === 'unverified' && allowUnverified ? ENDINGS.rolled_out : ENDINGS[verdict]
 }
 
 /** Plays the scenario, and checks its verdict, every report of it and whatever else the script asks. */
@@ -31,7 +36,7 @@ export async function verify(scenario: Scenario, backend: Backend, staging?: Sta
   const script = scenario.script(names)
   const played = await play(backend, names, script, staging)
   await showingLog(played.result, async () => {
-    expectReported(played, script.verdict)
+    expectReported(played, script.verdict, script.inputs?.['allow-unverified'] === 'true')
     expectSaidEverywhere(played, scenario.says ?? [])
     await script.check?.(played.result, backend)
   })
@@ -54,10 +59,11 @@ export function testOnEmbedded(scenarios: readonly Scenario[]): void {
 }
 
 /** What holds of every ending, bad input included. */
-export function expectEnding(result: ActionResult, verdict: Verdict): void {
+export function expectEnding(result: ActionResult, verdict: Verdict, allowUnverified = false): void {
   const {document, outputs, exitCode, log, summary} = result
-  const passes = ENDINGS[verdict][0] === 0
-  expect(document).toMatchObject({command: 'rollout wait', schemaVersion: 1, verdict, exitCode: ENDINGS[verdict][0]})
+  const [code] = endingOf(verdict, allowUnverified)
+  const passes = code === 0
+  expect(document).toMatchObject({command: 'rollout wait', schemaVersion: 1, verdict, exitCode: code})
   expect(Object.keys(outputs).sort()).toEqual(Object.keys(ACTION.outputs).sort())
   expect(outputs).toMatchObject({verdict, reason: document.reason})
   expect(JSON.parse(result.documentFile ?? 'null')).toEqual(document)
@@ -68,10 +74,11 @@ export function expectEnding(result: ActionResult, verdict: Verdict): void {
 }
 
 /** The ending, its comment and its check, and no credential in any of them. */
-export function expectReported({result, github, kubeconfig}: Played, verdict: Verdict): void {
-  expectEnding(result, verdict)
+export function expectReported({result, github, kubeconfig}: Played, verdict: Verdict, allowUnverified = false): void {
+  expectEnding(result, verdict, allowUnverified)
   expect(github.comments.map(comment => comment.pullRequest)).toEqual([PULL_REQUEST])
-  for (const sha of [RELEASED_SHA, HEAD_SHA]) expect(Object.values(github.statesOn(sha))).toEqual([ENDINGS[verdict][1]])
+  for (const sha of [RELEASED_SHA, HEAD_SHA])
+    expect(Object.values(github.statesOn(sha))).toEqual([endingOf(verdict, allowUnverified)[1]])
 
   const said = JSON.stringify([result.log, result.summary, result.outputs, github.writes])
   const credentials = [...kubeconfig.matchAll(/(?:token|client-key-data):\s+(?:>-\s+)?(\S+)/g)].map(match => match[1])
