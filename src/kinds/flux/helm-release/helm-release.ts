@@ -8,7 +8,7 @@ import {isPolled, SOURCE_KINDS} from '../sources.js'
 import {readChartSource} from './chart-source.js'
 import {desiredBySpec, desiredChart} from './desired.js'
 import {computeStatus} from './ladder.js'
-import {managedBy, releaseOf} from './managed.js'
+import {applierOf, managedBy, releaseOf} from './managed.js'
 import {chartNameOf, chartsOfHelmReleases, matchHelmReleases} from './match.js'
 import {helmReleases, TOO_OLD_VERSION, type HelmRelease} from './resource.js'
 import {runningVersion} from './status.js'
@@ -26,6 +26,7 @@ export const helmRelease: DeployerKind<HelmRelease> = {
   matchCharts: matchHelmReleases,
   matchRevision: matchChartReaders,
   chartsIn: chartsOfHelmReleases,
+  applierOf,
   isSuspended: ({spec}) => spec.suspend === true,
   judge(object, wanted, context) {
     if (object.apiVersion.endsWith(`/${TOO_OLD_VERSION}`)) throw tooOld(object)

@@ -1,15 +1,17 @@
 import {createHash} from 'node:crypto'
 import {conditionOf, namespaceOf, timeOf} from '../../../judge/api/index.js'
 import type {Index, ManagedObjects, Release} from '../../../judge/api/index.js'
-import {keyOf} from '../../../model/kubernetes.js'
-import {sameVersion} from '../../../versions/version.js'
+import {keyOf, type KubeObject} from '../../../model/kubernetes.js'
+import {bareVersion, sameVersion} from '../../../versions/version.js'
 import {helmSelector} from '../../common/helm.js'
 import {kubeconfigOf, readInventory} from '../common.js'
 import type {DesiredChart} from './desired.js'
+import {helmWait} from './helm-wait.js'
 import type {HelmRelease} from './resource.js'
 import {
   actionOfThisRun,
   attemptedVersion,
+  deployedEntry,
   hasJustReleased,
   isOverlaid,
   isReleasing,
@@ -18,30 +20,58 @@ import {
 } from './status.js'
 
 const LONGEST_RELEASE_NAME = 53
+const NAME_LABEL = 'helm.toolkit.fluxcd.io/name'
+const NAMESPACE_LABEL = 'helm.toolkit.fluxcd.io/namespace'
+const FIELD_MANAGER = 'helm-controller'
 
 const byRelease: Index = {
-  keysOf: ({metadata: {labels = {}}}) => [
-    `${labels['helm.toolkit.fluxcd.io/namespace'] ?? ''}/${labels['helm.toolkit.fluxcd.io/name'] ?? ''}`
-  ]
+  keysOf: ({metadata: {labels = {}}}) => [`${labels[NAMESPACE_LABEL] ?? ''}/${labels[NAME_LABEL] ?? ''}`]
 }
 
 export function managedBy(release: HelmRelease): ManagedObjects {
   return {
     inventory: readInventory(release.status?.inventory),
     selector: {
-      label: {key: 'helm.toolkit.fluxcd.io/name', value: release.metadata.name},
-      owns: ({metadata}) => metadata.labels?.['helm.toolkit.fluxcd.io/namespace'] === namespaceOf(release),
+      label: {key: NAME_LABEL, value: release.metadata.name},
+      owns: ({metadata}) => metadata.labels?.[NAMESPACE_LABEL] === namespaceOf(release),
       byIndex: {index: byRelease, key: keyOf(release)}
     },
     lastResort: helmSelector(helmReleaseOf(release)),
-    remote: kubeconfigOf(release)
+    remote: kubeconfigOf(release),
+    healthCheck: helmWait(release)
   }
+}
+
+/** The HelmRelease that has rendered the object. */
+export function applierOf({metadata: {labels = {}}}: KubeObject): {namespace: string; name: string} | undefined {
+  const [namespace, name] = [labels[NAMESPACE_LABEL], labels[NAME_LABEL]]
+  return namespace && name ? {namespace, name} : undefined
 }
 
 export function releaseOf(release: HelmRelease, desired: DesiredChart): Release {
   const {version} = desired
   const live = whatIsLive(release, desired)
-  return {live, since: startOf(release, version, live), helm: {...helmReleaseOf(release), version}}
+  const helm = {...helmReleaseOf(release), version, manager: FIELD_MANAGER, otherVersions: others(release, version)}
+  return {live, since: startOf(release, version, live), until: live === 'desired' ? endOf(release) : undefined, helm}
+}
+
+function others(release: HelmRelease, version: string): string[] {
+  const versions = (release.status?.history ?? []).map(({chartVersion = ''}) => bareVersion(chartVersion))
+  return [...new Set(versions)].filter(other => other !== '' && other !== version)
+}
+
+/** When Helm finished the deployed revision. Only the condition that tells of that very revision has the time. */
+function endOf(release: HelmRelease): number | undefined {
+  const entry = deployedEntry(release)
+  const outcome = ['Remediated', 'Released']
+    .map(type => conditionOf(release, type))
+    .find(each => each?.status === 'True')
+  if (!entry || !outcome || entry !== newestEntry(release)) return undefined
+  const named = outcome.type === 'Released' ? /\.v(\d+) with chart /.exec(outcome.message ?? '')?.[1] : undefined
+  const end = timeOf(outcome.lastTransitionTime) ?? -Infinity
+  const isItsEnd =
+    (named === undefined || Number(named) === entry.version) && end >= (timeOf(entry.lastDeployed) ?? Infinity)
+  return isItsEnd ? end : undefined
 }
 
 function whatIsLive(release: HelmRelease, {version, runs, later, statusIsStale}: DesiredChart): Release['live'] {

@@ -11,9 +11,13 @@ export interface HistoryEntry {
   chartName?: string
   chartVersion?: string
   lastDeployed?: string
+  /** From Flux 2.8. */
+  action?: string
 }
 
 export interface ActionSpec {
+  disableWait?: boolean
+  disableWaitForJobs?: boolean
   remediation?: {retries?: number; strategy?: string; ignoreTestFailures?: boolean}
   strategy?: {name?: string}
 }
@@ -36,6 +40,7 @@ export interface HelmRelease extends KubeObject {
     kubeConfig?: FluxKubeConfig
     install?: ActionSpec
     upgrade?: ActionSpec
+    rollback?: ActionSpec
     test?: {ignoreFailures?: boolean}
   }
   status?: FluxStatus & {
@@ -74,6 +79,7 @@ export const helmReleases = defineResource<HelmRelease>(
       'kubeConfig',
       'install',
       'upgrade',
+      'rollback',
       'test'
     ),
     status: status && {...status, history: status.history?.map(trimEntry).sort(newestFirst)}
@@ -81,7 +87,7 @@ export const helmReleases = defineResource<HelmRelease>(
 )
 
 function trimEntry(entry: HistoryEntry): HistoryEntry {
-  return pick(entry, 'name', 'namespace', 'version', 'status', 'chartName', 'chartVersion', 'lastDeployed')
+  return pick(entry, 'name', 'namespace', 'version', 'status', 'chartName', 'chartVersion', 'lastDeployed', 'action')
 }
 
 function newestFirst(a: HistoryEntry, b: HistoryEntry): number {
