@@ -1,4 +1,5 @@
 // All that a kind may use, and has to answer.
+export * from './chart-label.js'
 export * from './context.js'
 export * from './deployer.js'
 export * from './events.js'

@@ -1,5 +1,5 @@
-import {mapTogether, type Context} from '../../judge/api/index.js'
-import {bareVersion, isVersion} from '../../versions/version.js'
+import {labelledVersion, mapTogether, type Context} from '../../judge/api/index.js'
+import {bareVersion} from '../../versions/version.js'
 import type {Application} from './resource.js'
 import {inventoryOf, isRemote} from './status.js'
 
@@ -9,10 +9,8 @@ export function labelledVersions(application: Application, chart: string, {view,
   const versions = mapTogether(isRemote(application) ? [] : inventoryOf(application), ref => {
     const kind = kinds.get(ref)
     if (kind?.role !== 'workload') return []
-    const labels = view.get(kind.resource, ref.namespace, ref.name)?.metadata.labels ?? {}
-    const label = labels['helm.sh/chart'] ?? labels.chart ?? ''
-    const version = label.slice(chart.length + 1)
-    return label.startsWith(`${chart}-`) && isVersion(version) ? [bareVersion(version)] : []
+    const version = labelledVersion(view.get(kind.resource, ref.namespace, ref.name)?.metadata, chart)
+    return version ? [bareVersion(version)] : []
   })
   return [...new Set(versions.flat())].sort()
 }

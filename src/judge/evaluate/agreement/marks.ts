@@ -1,9 +1,8 @@
 // Rule 2: a deployer's yes needs its workloads' agreement.
 
-import type {KubeObject, Metadata} from '../../../model/kubernetes.js'
-import {CHART_LABEL} from '../../../model/trim.js'
-import {bareVersion, isVersion, sameVersion} from '../../../versions/version.js'
-import {crossCheck, helmHookOf, progressing, Unavailable} from '../../api/index.js'
+import type {KubeObject} from '../../../model/kubernetes.js'
+import {bareVersion, sameVersion} from '../../../versions/version.js'
+import {crossCheck, helmHookOf, labelledVersion, progressing, Unavailable} from '../../api/index.js'
 import type {Context, Release, Subject, WorkloadKind} from '../../api/index.js'
 import {isMadeBefore, isMadeDuring} from '../attribution.js'
 import type {Parent} from '../evaluate.js'
@@ -27,16 +26,9 @@ export function unlessContradicted(
 
   const other = otherVersion(subject, revisions, chart, helm, context)
   const message = other
-    ? `is labelled with ${other}, not ${helm.version}`
+    ? `is labelled with ${bareVersion(other)}, not ${helm.version}`
     : isPutBack(revisions, release) && 'was put back to its template from before the release'
   return message ? {...node, status: {...node.status, ...progressing(message, DEPLOY_AGAIN), note: ''}} : node
-}
-
-/** The version of the chart that a `helm.sh/chart` label names, or empty. */
-export function labelledVersion(metadata: Pick<Metadata, 'labels'> | undefined, chart: string): string {
-  const label = metadata?.labels?.[CHART_LABEL] ?? metadata?.labels?.chart ?? ''
-  const version = label.slice(chart.length + 1)
-  return label.startsWith(`${chart}-`) && isVersion(version) ? bareVersion(version) : ''
 }
 
 /** A subchart of the same name has a version of its own, so a label counts only where more speaks against that. */
