@@ -104,6 +104,8 @@ export interface Build {
   fetched?: {address: string; digest: string}
   /** What would have the deployer look for another build. */
   refetch?: readonly ReconcileRequest[]
+  /** Where it stands if this is the wrong build and it will fetch no other, being pinned or suspended. */
+  stuck?: Status
 }
 
 export interface DeployerJudgement extends Status {

@@ -13,6 +13,7 @@ import {reconcileRequest, SOURCE_GROUP, type FluxReference, type FluxStatus} fro
 
 export interface SourceArtifact {
   revision?: string
+  digest?: string
   lastUpdateTime?: string
 }
 
@@ -27,6 +28,8 @@ export interface Source extends KubeObject {
     ref?: Partial<Record<'digest' | 'semver' | 'semverFilter' | 'tag' | 'commit' | 'name' | 'branch', string>>
     chart?: string
     version?: string
+    valuesFiles?: string[]
+    reconcileStrategy?: string
     sourceRef?: FluxReference
   }
   status?: FluxStatus & {
@@ -38,11 +41,23 @@ export interface Source extends KubeObject {
 
 function sourceKind(kind: string, plural: string): Resource<Source> {
   return defineResource<Source>(kind, `${plural}.${SOURCE_GROUP}`, ['v1', 'v1beta2'], ({spec, status = {}}) => ({
-    spec: pick(spec, 'suspend', 'interval', 'url', 'type', 'ref', 'chart', 'version', 'sourceRef'),
+    spec: pick(
+      spec,
+      'suspend',
+      'interval',
+      'url',
+      'type',
+      'ref',
+      'chart',
+      'version',
+      'valuesFiles',
+      'reconcileStrategy',
+      'sourceRef'
+    ),
     status: {
       ...pick(status, 'observedGeneration', 'observedChartName', 'observedSourceArtifactRevision'),
-      conditions: status.conditions?.filter(({type}) => type === 'Ready'),
-      artifact: status.artifact && pick(status.artifact, 'revision', 'lastUpdateTime')
+      conditions: status.conditions?.filter(({type}) => type === 'Ready' || type === 'Stalled'),
+      artifact: status.artifact && pick(status.artifact, 'revision', 'digest', 'lastUpdateTime')
     }
   }))
 }

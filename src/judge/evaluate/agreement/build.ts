@@ -57,6 +57,7 @@ function otherBuild(build: Build, target: ChartTarget, context: Context): Status
       ? `has ${version}${metadata ? `+${metadata}` : ''}, not the build +${asked}`
       : otherDigest(build, target, context)
   if (!message) return undefined
+  if (build.stuck) return {...build.stuck, message: `${message}, and ${build.stuck.message}`}
   context.remarks.reconcileRequests.push(...refetch)
   return fetching(message, 'Set `reconcile: true` to have it fetched now, or publish the build as a new version.')
 }
