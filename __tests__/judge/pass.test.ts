@@ -242,9 +242,9 @@ describe('stable-for', () => {
     expect(green().atDeadline()).toMatchObject({verdict: 'timeout', reason: expect.stringContaining('stable-for')})
   })
 
-  test('warns when it may not see the pods', () => {
-    const {verdict, warnings} = green().cannotRead('forbidden', 'Pod').after(1)
-    expect([verdict, ...warnings]).toEqual(['rolled_out', expect.stringContaining('cannot see containers restart')])
+  test('is unverified when it may not see the pods', () => {
+    const {verdict, reason} = green().cannotRead('forbidden', 'Pod').after(1)
+    expect([verdict, reason]).toEqual(['unverified', expect.stringContaining('cannot see containers restart')])
   })
 
   test('without it, the moment in which a crashing pod is ready is still not green', () => {

@@ -41,7 +41,7 @@ describe('after a rollback', () => {
     const wait = new Waiting([...given, pod(web.newSet, {state: 'image-pull'})])
     wait.see()
     wait.see(...story.play(fail(), rollBack(), awaitRetry()))
-    const done = wait.see(...web.done, ...story.play(attempt(WANTED), succeed()))
+    const done = wait.see(...web.done, pod(web.newSet), ...story.play(attempt(WANTED), succeed()))
     expect(done).toMatchObject({verdict: 'rolled_out', deployer: {message: '', problems: []}})
   })
 })

@@ -185,13 +185,6 @@ describe.each(['forbidden', 'loading', 'unreachable'] as const)('diagnosis that 
   ])('does not change %s', (_title, changes, verdict) => {
     expect(new Waiting([...given, ...changes]).cannotRead(why, ...KINDS).atDeadline().verdict).toBe(verdict)
   })
-
-  test('holds up a Deployment that is scaling for no more than ten seconds', () => {
-    const scaling = {...web.next({wanted: 5}), status: web.next().status}
-    const wait = new Waiting([...given, ...web.done, scaling]).cannotRead(why, ...KINDS)
-    expect(wait.see().verdict).toBe(why === 'forbidden' ? 'rolled_out' : 'pending')
-    expect(wait.after(10_000)).toMatchObject({verdict: 'rolled_out', warnings: [expect.stringContaining('pods')]})
-  })
 })
 
 test('a forbidden read of pods or events is a warning that strict accepts', () => {

@@ -163,7 +163,6 @@ export const FAILED_RELEASES: ReleaseScenario[] = [
     id: 'no-probe',
     title: 'a container without a probe serves for a second and a half, and crashes',
     verdict: ['rollout_failed', 'timeout'],
-    wrongVerdict: {gives: ['rolled_out'], rule: 5},
     async play(s, from) {
       const release = await awaitingUpgrade(s, from, {spec: NO_WAIT}, {timeout: '45s'})
       await release.push('1.2.0', {run: 'serve-and-crash 1.5', container: {readinessProbe: null}, spec: {replicas: 1}})

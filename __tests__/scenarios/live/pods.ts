@@ -43,7 +43,6 @@ const TROUBLES: Trouble[] = [
     build: {run: 'crash 3', container: {readinessProbe: null}},
     inputs: {timeout: '50s'},
     verdict: ['rollout_failed', 'timeout'],
-    wrongVerdict: {gives: ['rolled_out'], rule: 5},
     truth: crashesWithNoProbe
   },
   {

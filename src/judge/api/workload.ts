@@ -11,6 +11,8 @@ export type WorkloadStatus = Pick<WorkloadReport, 'state' | 'message'> &
   Partial<Pick<WorkloadReport, 'note' | 'nextStep' | 'replicas' | 'progressive' | 'canary' | 'experiment'>> & {
     /** When it failed, where the cluster tells. A failure from before the release is not held against it at once. */
     failedAt?: string
+    /** Set with `progressing` when no old pod is left, and all that is missing is more ready ones. */
+    lacksOnlyPods?: boolean
   }
 
 /** How to tell the pods of a workload's newest revision from all others. */
@@ -19,6 +21,10 @@ export interface NewPods {
   owner: KubeObject
   /** A label that every one of them carries. */
   label: {key: string; value: string}
+  /** A label of the workload's selector. They are then read by that, before the revision is known and with the old ones. */
+  selector?: {key: string; value: string}
+  /** When the rollout of this revision finished, where the cluster tells. */
+  finishedAt?: string
   /** Whether they are meant to end. Otherwise one that has ended was replaced, and says nothing. */
   runToCompletion?: boolean
 }
@@ -34,6 +40,8 @@ export interface WorkloadKind<T extends KubeObject = KubeObject> extends KindOf<
   judge(object: T, context: Context): WorkloadStatus
   /** Undefined while the newest revision is not known. */
   newPods?(object: T, context: Context): NewPods | undefined
+  /** For how long a pod has been ready before its status counts it. */
+  minReadySeconds?(object: T): number | undefined
   /** The template that a release edits. */
   template?(object: T, context: Context): PodTemplate | undefined
   /**

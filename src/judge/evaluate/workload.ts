@@ -5,7 +5,8 @@ import {summarise, worstFirst, type Finding} from '../diagnosis/finding.js'
 import {diagnose} from '../diagnosis/workload.js'
 import {attribute, type Attribution} from './attribution.js'
 import {leaf, type Node} from './node.js'
-import {noteCrashes, whileServing} from './serving.js'
+import {noteCrashes} from './serving/doubts.js'
+import {whileServing} from './serving/serving.js'
 
 // A release may mend a workload without touching it, say by adding its Secret. The kubelet backs off for up to 5m.
 const INHERITED_FAILURE_GRACE_MS = 330_000
@@ -29,8 +30,8 @@ export function evaluateWorkload(
   const status = attributed(own, object, release, context)
   const withheld = own.state === 'failed' && status.state !== 'failed' ? own : undefined
   const examine = (): Finding[] => examinePods(subject, status.replicas?.wanted ?? 1, release, context)
-  if (!isAtRest(status)) return {...explained(leaf(ref, status, examine()), context), withheld}
-  return kind.transient ? leaf(ref, status) : explained(whileServing(subject, status, examine, context), context)
+  const node = whileServing(subject, status, examine, context) ?? leaf(ref, status, examine())
+  return {...explained(node, context), withheld}
 }
 
 /** Takes back a failure or a pause that is not this release's. */

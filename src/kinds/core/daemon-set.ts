@@ -1,5 +1,6 @@
 import type {V1DaemonSetSpec, V1DaemonSetStatus} from '@kubernetes/client-node'
 import {
+  askForPods,
   awaitsDeletion,
   generationIsObserved,
   hasOwnerOfKind,
@@ -13,17 +14,17 @@ import {defineResource, type AsJson, type KubeObject} from '../../model/kubernet
 import {pick} from '../../model/trim.js'
 import {count} from '../../model/words.js'
 import {controllerRevisions, controllerRevisionsOf} from './controller-revision.js'
-import {REVISION_LABEL} from './pod-template.js'
+import {narrowingLabel, REVISION_LABEL} from './pod-template.js'
 
 export interface DaemonSet extends KubeObject {
-  spec: AsJson<Pick<V1DaemonSetSpec, 'selector' | 'template' | 'updateStrategy'>>
+  spec: AsJson<Pick<V1DaemonSetSpec, 'minReadySeconds' | 'selector' | 'template' | 'updateStrategy'>>
   status?: AsJson<V1DaemonSetStatus>
 }
 
 export const daemonSet: WorkloadKind<DaemonSet> = {
   role: 'workload',
   resource: defineResource<DaemonSet>('DaemonSet', 'daemonsets.apps', ['v1'], ({spec, status}) => ({
-    spec: pick(spec, 'selector', 'template', 'updateStrategy'),
+    spec: pick(spec, 'minReadySeconds', 'selector', 'template', 'updateStrategy'),
     status
   })),
   shortNames: ['ds'],
@@ -35,11 +36,14 @@ export const daemonSet: WorkloadKind<DaemonSet> = {
   },
   newPods(set, context) {
     if (!generationIsObserved(set)) return undefined
+    const selector = narrowingLabel(set.spec.selector)
+    askForPods(set, selector, context.view)
     const [newest] = controllerRevisionsOf(set, context)
     const value = newest?.metadata.labels?.[REVISION_LABEL]
     if (value === undefined) return undefined
-    return {owner: set, label: {key: REVISION_LABEL, value}}
+    return {owner: set, label: {key: REVISION_LABEL, value}, selector}
   },
+  minReadySeconds: ({spec}) => spec.minReadySeconds,
   template: ({spec}) => spec.template,
   revisions: (set, context) => (generationIsObserved(set) ? controllerRevisionsOf(set, context) : []),
   ignores: set => hasOwnerOfKind(set, 'Canary')
@@ -58,7 +62,9 @@ function computeStatus(set: DaemonSet): WorkloadStatus {
   if (updated < wanted && old > 0 && set.spec.updateStrategy?.type === 'OnDelete') {
     return awaitsDeletion(progress)
   }
-  if (updated < wanted) return progressing(progress)
-  if (available < wanted) return progressing(`available on ${available} of ${count(wanted, 'node')}`)
+  const lacksOnlyPods = old === 0
+  if (updated < wanted) return {...progressing(progress), lacksOnlyPods}
+  if (available < wanted)
+    return {...progressing(`available on ${available} of ${count(wanted, 'node')}`), lacksOnlyPods}
   return rolledOut(wanted === 0 ? 'no node matches, so nothing runs' : '')
 }

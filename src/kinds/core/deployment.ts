@@ -1,5 +1,6 @@
 import type {V1DeploymentSpec, V1DeploymentStatus} from '@kubernetes/client-node'
 import {
+  askForPods,
   causeOf,
   conditionOf,
   failed,
@@ -20,10 +21,11 @@ import type {Context, WorkloadKind, WorkloadStatus} from '../../judge/api/index.
 import {defineResource, type AsJson, type Condition, type KubeObject} from '../../model/kubernetes.js'
 import {pick} from '../../model/trim.js'
 import {count} from '../../model/words.js'
+import {narrowingLabel} from './pod-template.js'
 import {replicaSets, replicaSetsOf, type ReplicaSet} from './replica-set.js'
 
 export interface Deployment extends KubeObject {
-  spec: AsJson<Pick<V1DeploymentSpec, 'replicas' | 'paused' | 'selector' | 'template'>>
+  spec: AsJson<Pick<V1DeploymentSpec, 'replicas' | 'minReadySeconds' | 'paused' | 'selector' | 'template'>>
   status?: AsJson<V1DeploymentStatus>
 }
 
@@ -36,7 +38,7 @@ const PASSED_DEADLINE = timerKey()
 export const deployment: WorkloadKind<Deployment> = {
   role: 'workload',
   resource: defineResource<Deployment>('Deployment', 'deployments.apps', ['v1'], ({spec, status}) => ({
-    spec: pick(spec, 'replicas', 'paused', 'selector', 'template'),
+    spec: pick(spec, 'replicas', 'minReadySeconds', 'paused', 'selector', 'template'),
     status
   })),
   shortNames: ['deploy'],
@@ -47,11 +49,15 @@ export const deployment: WorkloadKind<Deployment> = {
     return {...computeStatus(object, context), replicas: replicaCounts(countsOf(object))}
   },
   newPods(object, context) {
-    const set = generationIsObserved(object) ? currentReplicaSet(object, context) : undefined
+    if (!generationIsObserved(object)) return undefined
+    const selector = narrowingLabel(object.spec.selector)
+    askForPods(object, selector, context.view)
+    const set = currentReplicaSet(object, context)
     const value = set?.metadata.labels?.['pod-template-hash']
     if (!set || value === undefined) return undefined
-    return {owner: set, label: {key: 'pod-template-hash', value}}
+    return {owner: set, label: {key: 'pod-template-hash', value}, selector, finishedAt: finishOf(set, object)}
   },
+  minReadySeconds: ({spec}) => spec.minReadySeconds,
   template: ({spec}) => spec.template,
   revisions: (object, context) => (generationIsObserved(object) ? revisionsOf(object, context) : []),
   ignores: object => hasOwnerOfKind(object, 'Canary')
@@ -65,13 +71,14 @@ function countsOf({spec, status = {}}: Deployment): Record<'wanted' | 'updated' 
 
 function computeStatus(object: Deployment, context: Context): WorkloadStatus {
   const {wanted, updated, old, available} = countsOf(object)
-  if (old === 0 && updated >= wanted && available >= wanted) {
+  const isAvailable = wanted === 0 || conditionOf(object, 'Available')?.status !== 'False'
+  if (isAvailable && old === 0 && updated >= wanted && available >= wanted) {
     return rolledOut(wanted === 0 ? 'scaled to zero, so nothing runs' : '')
   }
 
   const progress = conditionOf(object, 'Progressing')
   const completedOnce = progress?.reason === 'NewReplicaSetAvailable' && old === 0 && available > 0
-  if (completedOnce && !refusalOf(object) && namesCurrentSet(progress, object, context)) {
+  if (completedOnce && isAvailable && !refusalOf(object) && namesCurrentSet(progress, object, context)) {
     return rolledOut(`the rollout completed; ${available} of ${count(wanted, 'pod')} available now`)
   }
   if (object.spec.paused && (old > 0 || updated === 0)) {
@@ -86,6 +93,17 @@ function computeStatus(object: Deployment, context: Context): WorkloadStatus {
   return progressing(missing)
 }
 
+/** Scaling leaves this condition as it is. */
+function finishOf(set: ReplicaSet, object: Deployment): string | undefined {
+  const progress = conditionOf(object, 'Progressing')
+  const isOfSet = progress?.reason === 'NewReplicaSetAvailable' && setNamedBy(progress) === set.metadata.name
+  return isOfSet ? progress.lastUpdateTime : undefined
+}
+
+function setNamedBy({message = ''}: Condition): string | undefined {
+  return /ReplicaSet "([^"]+)"/.exec(message)?.[1]
+}
+
 function refusalOf(object: Deployment): Condition | undefined {
   const failure = conditionOf(object, 'ReplicaFailure')
   return failure?.status === 'True' ? failure : undefined
@@ -97,6 +115,7 @@ function whatIsMissing(object: Deployment): string {
   const cause = refusal ? ` (${causeOf(refusal)})` : ''
   if (updated < wanted) return `${updated} of ${count(wanted, 'pod')} updated${cause}`
   if (old > 0) return `${count(old, 'old pod')} still to be replaced${cause}`
+  if (available >= wanted) return 'its Available condition is False'
   return `${available} of ${count(wanted, 'new pod')} available${cause}`
 }
 
@@ -109,7 +128,7 @@ function isDeadlineOfNewSet(progress: Condition, object: Deployment, context: Co
 
 /** Undefined when it cannot be told. */
 function namesCurrentSet(progress: Condition, object: Deployment, context: Context): boolean | undefined {
-  const named = /ReplicaSet "([^"]+)"/.exec(progress.message ?? '')?.[1]
+  const named = setNamedBy(progress)
   const current = optional(context, PODS_UNDATED, () => currentReplicaSet(object, context))
   return named === undefined || !current ? undefined : named === current.metadata.name
 }

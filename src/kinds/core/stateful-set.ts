@@ -1,7 +1,9 @@
 import type {V1StatefulSetSpec, V1StatefulSetStatus} from '@kubernetes/client-node'
 import {
   awaitsDeletion,
+  crossCheck,
   generationIsObserved,
+  howToGrant,
   isReady,
   listOwned,
   nameOf,
@@ -13,9 +15,10 @@ import {
   progressing,
   replicaCounts,
   rolledOut,
-  specNotSeen
+  specNotSeen,
+  Unavailable
 } from '../../judge/api/index.js'
-import type {Context, WorkloadKind, WorkloadStatus} from '../../judge/api/index.js'
+import type {Context, Pod, WorkloadKind, WorkloadStatus} from '../../judge/api/index.js'
 import {defineResource, type AsJson, type KubeObject} from '../../model/kubernetes.js'
 import {pick} from '../../model/trim.js'
 import {count} from '../../model/words.js'
@@ -49,8 +52,9 @@ export const statefulSet: WorkloadKind<StatefulSet> = {
   newPods(set) {
     const value = set.status?.updateRevision
     if (value === undefined || !generationIsObserved(set)) return undefined
-    return {owner: set, label: {key: REVISION_LABEL, value}}
+    return {owner: set, label: {key: REVISION_LABEL, value}, selector: narrowingLabel(set.spec.selector)}
   },
+  minReadySeconds: ({spec}) => spec.minReadySeconds,
   template: ({spec}) => spec.template,
   revisions: (set, context) => (generationIsObserved(set) ? controllerRevisionsOf(set, context) : [])
 }
@@ -69,6 +73,7 @@ function computeStatus(set: StatefulSet, context: Context): WorkloadStatus {
   const {wanted, total, updated, ready} = countsOf(set)
   const partition = set.spec.updateStrategy?.rollingUpdate?.partition ?? 0
   const progress = `${updated} of ${count(wanted, 'pod')} updated`
+  const lacksOnlyPods = updated === total
 
   if (set.spec.updateStrategy?.type === 'OnDelete' && updated < Math.min(total, wanted)) {
     return awaitsDeletion(progress)
@@ -78,7 +83,7 @@ function computeStatus(set: StatefulSet, context: Context): WorkloadStatus {
   }
   if (updated < wanted - partition) {
     const blocker = brokenOldPod(set, context)
-    if (blocker === undefined) return progressing(progress)
+    if (blocker === undefined) return {...progressing(progress), lacksOnlyPods}
     const remove = `kubectl delete pod ${blocker} -n ${namespaceOf(set)}`
     return progressing(
       `${progress}; pod ${blocker} of an earlier revision is not ready, which blocks the update`,
@@ -89,13 +94,40 @@ function computeStatus(set: StatefulSet, context: Context): WorkloadStatus {
   if (total > Math.max(wanted, updated))
     return progressing(`${count(total - wanted, 'surplus pod')} still to be removed`)
   const expected = Math.max(wanted, total)
-  if (wanted > 0 && ready < expected) return progressing(`${ready} of ${count(expected, 'pod')} ready`)
+  if (wanted > 0 && ready < expected) {
+    return {...progressing(`${ready} of ${count(expected, 'pod')} ready`), lacksOnlyPods}
+  }
   if (updated < wanted) {
+    if (keepsRevertedPod(set, partition, context)) {
+      const nextStep = 'If the partition holds that pod back, delete the pod or lower the partition.'
+      return progressing(`${progress}; a pod of a revision that was taken back still runs`, nextStep)
+    }
     const note = `partition ${partition} keeps ${count(wanted - updated, 'pod')} on the old revision`
     context.remarks.warn(`${nameOf(set)}: ${note}`)
     return rolledOut(note)
   }
   return rolledOut(wanted === 0 ? 'scaled to zero, so nothing runs' : '')
+}
+
+/** After a return to an earlier revision, pods below the partition count as updated, and so stand in for those above. */
+function keepsRevertedPod(set: StatefulSet, partition: number, context: Context): boolean {
+  const {currentRevision, updateRevision, currentReplicas = 0} = set.status ?? {}
+  const {total, updated} = countsOf(set)
+  if (updateRevision !== undefined && currentRevision === updateRevision) return true
+  if (currentReplicas + updated >= total) return false
+
+  // There is a pod of a third revision, and only its ordinal tells whether the partition keeps it.
+  const all = crossCheck(context, () => listOwned(pods, set, narrowingLabel(set.spec.selector), context.view))
+  if (all instanceof Unavailable) {
+    if (all.why !== 'forbidden') throw all
+    context.remarks.unverified(`${all.message}, so it is unknown which pods its partition keeps`, howToGrant(all))
+    return false
+  }
+  const ordinalOf = ({metadata}: Pod): number => Number(metadata.name.split('-').at(-1))
+  return (all ?? [])
+    .toSorted((a, b) => ordinalOf(a) - ordinalOf(b))
+    .slice(partition)
+    .some(({metadata}) => metadata.labels?.[REVISION_LABEL] !== updateRevision)
 }
 
 // In order, the controller waits for an unready pod even though the update would mend it.
