@@ -81,7 +81,12 @@ export class FakeCluster {
     const remarks = new Remarks()
     const {now, kinds, isConsistent} = this
     const readSet = {read: (read, _isSearch, where) => this.read(read).filter(where ?? (() => true))} as ReadSet
-    const view = recordingView(readSet, {now, isConsistent, via: [], lookUp: question => this.answer(question)})
+    const view = recordingView(readSet, {
+      isConsistent,
+      lookUp: question => this.answer(question),
+      timeOn: () => ({now, clockAheadMs: 0, waitBeganAt: Infinity}),
+      departed: () => []
+    })
     const result = judge({...goal(asked), view, memory: this.memory.beginPass(now), kinds, remarks, timeIsUp: false})
     this.memory.stopIdleTimers()
     return {result, remarks, warnings: [...remarks.warnings]}

@@ -12,13 +12,13 @@ test('a watch that fresh reads refute is listed anew, and then the wait is quiet
   rig.network.weather = on('watch', 'deployments', STUCK, 1)
   await rig.start().clock.advance(1_000)
   rig.apply([...claim, ...web.surging])
-  await rig.clock.advance(1_000)
+  await rig.clock.advance(2_000)
   const sent = rig.network.sent.length
   await rig.clock.advance(10_000)
   expect(rig.network.sent).toHaveLength(sent)
   expect(rig.told.at(-1)?.reason).toContain('1 of 2')
   rig.apply(web.done)
-  expect(await rig.end()).toMatchObject({verdict: 'rolled_out', afterMs: 12_000})
+  expect(await rig.end()).toMatchObject({verdict: 'rolled_out', afterMs: 13_000})
 })
 
 test("a first list from the server's stale cache gives no green", async () => {

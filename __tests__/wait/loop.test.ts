@@ -75,7 +75,8 @@ describe('out of reach', () => {
   test('a confirmation that hangs near the deadline gives way to the last look', async () => {
     const {rig, rest} = waiting()
     await rig.start({timeout: '10s'}).clock.advance(9_000)
-    rig.network.weather = on('list', 'deployments', LOST, 1)
+    rig.network.weather = ({verb, plural}) =>
+      verb === 'list' && plural === 'deployments' && rig.clock.now() < rig.deadline && LOST
     rig.apply(rest)
     expect(await rig.end()).toMatchObject({verdict: 'rolled_out', afterMs: 10_000})
   })

@@ -34,6 +34,8 @@ export class Network implements Transport {
   inFlight = 0
   lastFaultAt = -Infinity
   closed = false
+  /** How far the server's clock is ahead of the runner's. Without it, replies have no `Date`. */
+  aheadMs?: number
 
   constructor(
     private readonly api: EmbeddedApi,
@@ -50,6 +52,7 @@ export class Network implements Transport {
     if (trip.instead) this.lastFaultAt = this.clock.now()
     if (trip.instead === 'reset') throw new ClusterError('unreachable', 'the connection was reset')
     const reply = trip.instead ?? this.api.handle(request)
+    const date = this.aheadMs === undefined ? undefined : new Date(this.clock.now() + this.aheadMs).toUTCString()
     const stream = new Stream()
     onAbort(signal, () => stream.push(new Error('aborted')))
     if (reply.stream) this.relay(reply.stream, stream, trip, signal)
@@ -59,7 +62,7 @@ export class Network implements Transport {
     }
     await this.travel(trip.downMs, signal)
     if (reply.status === 401) throw new ClusterError('unauthorized', 'the token was refused')
-    return {status: reply.status, headers: reply.headers, body: stream}
+    return {status: reply.status, headers: {...reply.headers, date}, body: stream}
   }
 
   reconnect(): void {}

@@ -26,13 +26,24 @@ export interface ListOptions<T extends KubeObject = KubeObject> {
   /** Sent as a field selector, so that `list` and `watch` are the only verbs needed. */
   name?: string
   labelSelector?: string
+  /** For `follow`, whose first list otherwise comes from the server's cache. */
+  consistent?: boolean
+}
+
+/** A cluster's clock, as the `Date` headers of its API server give it. */
+export interface ClusterTime {
+  /** Milliseconds since the epoch. It may be a second behind, and is never ahead. */
+  now: number
+  /** How far it is ahead of ours, to a second or two. It stays put, and is 0 where the clocks agree. */
+  aheadMs: number
 }
 
 /** Objects arrive trimmed. */
 export interface Follower<T extends KubeObject = KubeObject> {
   /** The whole selection: at first, after each relist and after each poll. */
-  replaced(objects: T[]): void
+  replaced(objects: T[], isPoll: boolean): void
   changed(object: T): void
+  /** With its last state. */
   deleted(object: T): void
   /** Only `unreachable` is tried again; after any other failure nothing more is heard. */
   failed(error: ClusterError): void
@@ -70,6 +81,9 @@ export interface Cluster {
   follow<T extends KubeObject>(selection: ListOptions<T>, follower: Follower<T>, signal: AbortSignal): void
   /** How to read a kind that is not built in. Undefined when the cluster does not serve it. */
   discover(kind: GroupKind, signal: AbortSignal): Promise<Omit<Resource, 'trim'> | undefined>
+  /** Looks whether a kind that is followed, and was absent, is served by now. Its followers hear of it. */
+  rediscover(): void
+  time(): ClusterTime
   annotate(target: PatchTarget, annotations: Record<string, string>, signal: AbortSignal): Promise<void>
   podLog(request: LogRequest, signal: AbortSignal): Promise<string>
   /** Opens a workload cluster from this one. A kubeconfig that a cluster holds is untrusted. */

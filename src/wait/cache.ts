@@ -31,6 +31,15 @@ export class Cache {
     )
   }
 
+  all(): KubeObject[] {
+    return [...(this.objects?.values() ?? [])]
+  }
+
+  /** What it holds under the object's name. */
+  find(object: KubeObject): KubeObject | undefined {
+    return this.objects?.get(keyOf(object))
+  }
+
   replace(objects: readonly KubeObject[]): void {
     this.objects = new Map(objects.map(object => [keyOf(object), object]))
     this.indexes.clear()
@@ -94,6 +103,12 @@ export class Cache {
     const where = scope.via.length > 0 ? 'workload cluster' : scope.namespace ? 'one namespace' : 'all namespaces'
     return new Unavailable(unreadable ? 'forbidden' : trouble.failure, trouble.message, where)
   }
+}
+
+/** Of two states under one name. Versions are numbers on every known server; others only count as different. */
+export function isOlder(one: KubeObject, other: KubeObject): boolean {
+  const [mine, theirs] = [one.metadata.resourceVersion, other.metadata.resourceVersion]
+  return mine !== theirs && !(Number(mine) > Number(theirs))
 }
 
 function keysOf(object: KubeObject, index: Index | string): readonly (string | undefined)[] {

@@ -1,4 +1,4 @@
-import {asClusterError, ClusterError, type Cluster, type Follower} from '../kube/cluster.js'
+import {asClusterError, ClusterError, type Cluster, type ClusterTime, type Follower} from '../kube/cluster.js'
 import {sleep, type Clock} from '../model/clock.js'
 import {describeCluster, type ClusterRef} from '../model/kubernetes.js'
 import {onAbort, unlessAborted, untilAny} from '../net/abort.js'
@@ -22,13 +22,23 @@ interface OpenCluster {
 /** The installation, and the workload clusters reached through it, whose credentials may be replaced at any time. */
 export class Clusters {
   private readonly links = new Map<string, Promise<OpenCluster>>()
+  /** The latest link to each cluster that has been opened. */
+  private readonly latest = new Map<string, OpenCluster>()
 
   constructor(
     home: Cluster,
     private readonly clock: Clock,
     private readonly signal: AbortSignal
   ) {
-    this.links.set(clusterKey([]), Promise.resolve(this.linkTo(home)))
+    this.links.set(clusterKey([]), Promise.resolve(this.linkTo([], home)))
+  }
+
+  timeOn(via: Via): ClusterTime | undefined {
+    return this.latest.get(clusterKey(via))?.cluster.time()
+  }
+
+  rediscover(): void {
+    for (const {cluster} of this.latest.values()) cluster.rediscover()
   }
 
   /** Fails with a ClusterError that names the workload cluster, if it is one. */
@@ -45,14 +55,14 @@ export class Clusters {
   }
 
   /** Like `Cluster.follow`, and goes on with a workload cluster's next kubeconfig. */
-  async follow(scope: Scope, follower: Follower, signal: AbortSignal): Promise<void> {
+  async follow(scope: Scope, follower: Follower, consistent: boolean, signal: AbortSignal): Promise<void> {
     const {via} = scope
     while (!signal.aborted) {
       const reopenAt = this.clock.now() + REOPEN_MS
       try {
         await this.use(via, signal, (cluster, link) => {
           const failed = (error: ClusterError): void => follower.failed(this.explain(via, link, error))
-          cluster.follow(listOptionsOf(scope), {...follower, failed}, signal)
+          cluster.follow({...listOptionsOf(scope), consistent}, {...follower, failed}, signal)
           return firstAbort(link.retired.signal, signal)
         })
       } catch (caught) {
@@ -75,7 +85,7 @@ export class Clusters {
     const last = via.at(-1) as ClusterRef
     try {
       return await this.use(via.slice(0, -1), this.signal, async (near, {retired}) => {
-        const link = this.linkTo(await near.remote(last, this.signal))
+        const link = this.linkTo(via, await near.remote(last, this.signal))
         const release = onAbort(retired.signal, () => link.retired.abort(retired.signal.reason))
         onAbort(link.retired.signal, () => {
           release()
@@ -90,8 +100,10 @@ export class Clusters {
     }
   }
 
-  private linkTo(cluster: Cluster): OpenCluster {
-    return {cluster, openedAt: this.clock.now(), retired: new AbortController()}
+  private linkTo(via: Via, cluster: Cluster): OpenCluster {
+    const link = {cluster, openedAt: this.clock.now(), retired: new AbortController()}
+    this.latest.set(clusterKey(via), link)
+    return link
   }
 
   /** A workload cluster's credentials are its controller's, which renews them: a refusal only means "not yet". */

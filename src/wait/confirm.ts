@@ -18,7 +18,7 @@ const LAST_LOOK_MS = 10_000
 const FIRST_TRY_MS = 4_000
 const LAST_LOOK_TRIES = 4
 const RETRY_MS = 250
-const GLANCE_MS = 5_000
+const GLANCE_MS = 10_000
 
 export type Confirmation = Pick<FreshReading, 'evaluator' | 'clusters' | 'clock' | 'signal'>
 
@@ -55,10 +55,10 @@ export function confirm(suggested: Pass, options: Confirmation & {limitMs: numbe
   })
 }
 
-/** One pass on fresh reads, for the judges to remember. It must not keep us from the watches for long. */
-export function glance(watched: Pass, options: Confirmation & {limitMs: number}): Promise<Pass> {
+/** One pass on fresh reads, for the judges to remember. */
+export function glance(watched: Pass, options: Confirmation): Promise<Pass> {
   const narrowed = watched.readSet.reads.filter(canBeNarrowed)
-  return within(options.clock, Math.min(options.limitMs, GLANCE_MS), options.signal, signal =>
+  return within(options.clock, GLANCE_MS, options.signal, signal =>
     judgeFresh(watched.readSet, {...options, signal, timeIsUp: false, narrowed, patienceMs: LATE_EXPLANATION_MS})
   )
 }

@@ -1,3 +1,4 @@
+import {setMaxListeners} from 'node:events'
 import {asClusterError} from '../kube/cluster.js'
 import type {Clock} from '../model/clock.js'
 import type {KubeObject} from '../model/kubernetes.js'
@@ -26,6 +27,8 @@ export async function judgeFresh(earlier: ReadSet, options: FreshReading): Promi
   const store = evaluator.newStore()
   const notifier = new Notifier(clock)
   let outstanding = 0
+  // Each read listens to it, and Node warns of a leak from the eleventh.
+  setMaxListeners(Infinity, options.signal)
 
   const fill = async (cache: Cache, objects: Promise<KubeObject[]>): Promise<void> => {
     outstanding++

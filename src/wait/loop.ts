@@ -4,17 +4,20 @@ import type {Cluster} from '../kube/cluster.js'
 import {sleep, type Clock} from '../model/clock.js'
 import {endingOf} from '../model/errors.js'
 import type {Goal} from '../model/goal.js'
-import type {Ending} from '../model/verdict.js'
+import {passes, type Ending} from '../model/verdict.js'
 import {formatDuration} from '../model/words.js'
 import {Clusters} from './clusters.js'
-import {confirm, glance, lastLook, type Confirmation} from './confirm.js'
+import {confirm, lastLook, type Confirmation} from './confirm.js'
 import {Evaluator, type Pass} from './evaluator.js'
+import {Glances} from './glances.js'
+import {Hold} from './hold.js'
 import {Lookups, type Ask} from './lookups.js'
 import {Notifier} from './notifier.js'
 import {Pace} from './pace.js'
 import {PodLogs, type PodLog} from './pod-logs.js'
 import {ProgressKeeper, type Progress} from './progress.js'
 import {Reconciler} from './reconciler.js'
+import {Rediscovery} from './rediscovery.js'
 import {Watches} from './watches.js'
 
 // A cluster that has never answered by then is misconfigured or down, and the whole timeout would not help.
@@ -22,9 +25,6 @@ const FIRST_CONTACT_MS = 60_000
 // The pause after a verdict that fresh reads did not bear out. It doubles while that keeps happening.
 const FIRST_PAUSE_MS = 250
 const LONGEST_PAUSE_MS = 5_000
-// Reads that are made only to remember what they show must not burden a large cluster.
-const SHORTEST_LOOK_PAUSE_MS = 250
-const LOOK_PAUSE_FACTOR = 10
 
 export interface WaitOptions {
   cluster: Cluster
@@ -56,22 +56,30 @@ class Loop {
   private readonly evaluator: Evaluator
   private readonly watches: Watches
   private readonly confirmation: Confirmation
+  private readonly hold: Hold
+  private readonly glances: Glances
+  private readonly rediscovery: Rediscovery
   private readonly reconciler: Reconciler
   private readonly podLogs: PodLogs
   private readonly progress: ProgressKeeper
   private readonly startedAt: number
   private readonly deadline: number
   private unconfirmed = {times: 0, pauseUntil: 0}
-  private nextLookAt = 0
 
   constructor(private readonly options: WaitOptions) {
     const {cluster, goal, kinds, ask, clock, signal} = options
     const clusters = new Clusters(cluster, clock, signal)
     this.notifier = new Notifier(clock)
     const {lookUp} = new Lookups(ask, clock, signal, this.notifier.notify)
-    this.evaluator = new Evaluator(goal, kinds, clock, lookUp)
-    this.watches = new Watches(this.evaluator.newStore(), clusters, clock, this.notifier.notify)
+    this.evaluator = new Evaluator(goal, kinds, clock, lookUp, via => clusters.timeOn(via))
+    this.hold = new Hold(this.evaluator, goal.policy)
+    this.watches = new Watches(this.evaluator, clusters, clock, {
+      onChange: this.notifier.notify,
+      beforeChange: (cache, object) => this.hold.beforeChange(this.watches.store, cache, object)
+    })
     this.confirmation = {evaluator: this.evaluator, clusters, clock, signal}
+    this.glances = new Glances(this.confirmation, this.watches, this.notifier.notify)
+    this.rediscovery = new Rediscovery(clusters, clock)
     this.reconciler = new Reconciler(cluster, clock, signal, this.notifier.notify)
     this.podLogs = new PodLogs(clusters, {lines: goal.policy.podLogLines, clock, signal, onLog: options.onPodLog})
     this.progress = new ProgressKeeper(clock, options.onProgress)
@@ -87,16 +95,19 @@ class Loop {
       const contactBy = this.watches.reached ? Infinity : this.startedAt + FIRST_CONTACT_MS
       if (now >= contactBy) return this.neverReached()
 
+      const behindUntil = this.watches.behindUntil()
+      if (behindUntil !== undefined) {
+        await this.notifier.wait(Math.min(this.deadline, behindUntil))
+        continue
+      }
+
       const pass = this.evaluator.evaluate(this.watches.store, false)
       this.watches.serve(pass.readSet)
-      const {verdict, wantsConsistentRead, readState} = pass.judgement
-      const suggestsEnd = verdict !== 'pending'
-      const wantsLook = !suggestsEnd && wantsConsistentRead && readState !== 'loading'
-      const looksNow = wantsLook && now >= this.nextLookAt
-      if (!suggestsEnd && !looksNow) this.goOn(pass)
+      for (const each of [this.hold, this.glances, this.rediscovery]) each.consider(pass)
+      const suggestsEnd = pass.judgement.verdict !== 'pending'
+      if (!suggestsEnd) this.goOn(pass)
       const rest = pace.restAfter(now, clock.now())
 
-      if (looksNow) await this.lookToRemember(pass)
       if (suggestsEnd && now >= this.unconfirmed.pauseUntil) {
         const ending = await this.tryToEnd(pass)
         if (ending) return ending
@@ -104,7 +115,7 @@ class Loop {
       if (rest > 0) await sleep(clock, rest, signal)
       const next = suggestsEnd ? this.unconfirmed.pauseUntil : this.progress.dueAt
       await this.notifier.wait(
-        Math.min(this.deadline, contactBy, pass.nextDue, next, wantsLook ? this.nextLookAt : Infinity)
+        Math.min(this.deadline, contactBy, pass.nextDue, next, this.glances.dueAt, this.rediscovery.dueAt)
       )
     }
     const ending = signal.aborted ? undefined : this.endingOf(await lastLook(this.watches.store, this.confirmation))
@@ -134,24 +145,17 @@ class Loop {
     this.podLogs.fetch(judgement.failingContainers)
     this.progress.show(judgement, {
       warnings: this.ownWarnings(),
-      settled: clear && this.watches.settled,
+      // Whoever reads that something is unfinished may rely on our not forgetting it.
+      settled: clear && this.watches.settled && !judgement.wantsConsistentRead,
       // What a clear pass did without only explains, and its absence is no outage.
       outage: this.watches.outage({ofLoadedOnly: clear})?.message
     })
   }
 
-  /** Lets the judges see on consistent reads what they would remember. A verdict is left to the next pass. */
-  private async lookToRemember(pass: Pass): Promise<void> {
-    const {clock} = this.options
-    const began = clock.now()
-    await glance(pass, {...this.confirmation, limitMs: this.deadline - began})
-    this.nextLookAt = clock.now() + Math.max(SHORTEST_LOOK_PAUSE_MS, (clock.now() - began) * LOOK_PAUSE_FACTOR)
-    this.notifier.notify()
-  }
-
   private async tryToEnd(suggested: Pass): Promise<Ending | undefined> {
     const {clock} = this.options
     const fresh = await confirm(suggested, {...this.confirmation, limitMs: this.deadline - clock.now()})
+    if (await this.outranWatches(fresh, suggested)) return undefined
     const ending = this.endingOf(fresh)
     if (ending || this.isOver()) return ending
 
@@ -161,6 +165,20 @@ class Loop {
     const pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** times, LONGEST_PAUSE_MS)
     this.unconfirmed = {times: times + 1, pauseUntil: clock.now() + pauseMs}
     return undefined
+  }
+
+  /** A green for which something had to hold for a time is only as good as the watches that saw it hold. */
+  private async outranWatches(fresh: Pass, suggested: Pass): Promise<boolean> {
+    const {judgement} = fresh
+    const isGreen = judgement.verdict !== 'pending' && passes(judgement.verdict, judgement.allowed)
+    if (!isGreen || !this.evaluator.memory.restsOnSight) return false
+    this.watches.expect(fresh.readSet.newsFor(suggested.readSet))
+    for (let until; (until = this.watches.behindUntil()) !== undefined && !this.options.signal.aborted;) {
+      await this.notifier.wait(until)
+    }
+    // The wait above may have used up a notification.
+    this.notifier.notify()
+    return this.evaluator.evaluate(this.watches.store, false).judgement.verdict === 'pending'
   }
 
   private endingOf({judgement}: Pass): Ending | undefined {

@@ -1,6 +1,6 @@
 import {Malformed, Unavailable, type Query, type View} from '../judge/api/index.js'
-import {keyOf, type KubeObject} from '../model/kubernetes.js'
-import type {Cache} from './cache.js'
+import {keyOf, type KubeObject, type Resource} from '../model/kubernetes.js'
+import {isOlder, type Cache} from './cache.js'
 import {readKey, type Read} from './scope.js'
 import type {Store} from './store.js'
 
@@ -15,6 +15,18 @@ export interface RecordedRead {
   size: number
   /** What the judges went on to look at. */
   found: Set<KubeObject>
+}
+
+/** A change that fresh reads have shown, and that a watch had yet to tell of. */
+export interface News {
+  cache: Cache
+  hasArrived(): boolean
+}
+
+/** What a view knows besides its reads, for each cluster. */
+export interface Surroundings extends Pick<View, 'isConsistent' | 'lookUp'> {
+  timeOn(via: View['via']): Pick<View, 'now' | 'clockAheadMs' | 'waitBeganAt'>
+  departed(kind: Pick<Read, 'via' | 'resource'>): readonly KubeObject[]
 }
 
 type Field = 'resourceVersion' | 'generation'
@@ -54,6 +66,22 @@ export class ReadSet {
     })
   }
 
+  /** What these fresh reads show that the earlier pass, over the watches, did not. */
+  newsFor(watched: ReadSet): News[] {
+    return [...watched.byKey].flatMap(([key, {cache, answer, found}]) => {
+      const mine = this.byKey.get(key)
+      if (!cache || answer !== 'objects' || mine?.answer !== 'objects') return []
+      const known = new Map([...found].map(object => [keyOf(object), object]))
+      const isBehind = (held: KubeObject | undefined, object: KubeObject): boolean => !held || isOlder(held, object)
+      const changed = [...mine.found].filter(object => isBehind(known.get(keyOf(object)), object))
+      const gone = [...found].filter(object => !mine.cache?.find(object))
+      return [
+        ...changed.map(object => ({cache, hasArrived: () => !isBehind(cache.find(object), object)})),
+        ...gone.map(object => ({cache, hasArrived: () => cache.find(object) !== object}))
+      ]
+    })
+  }
+
   read<T extends KubeObject>(read: Read, isSearch: boolean, where: ((object: T) => boolean) | undefined): readonly T[] {
     const key = `${isSearch ? 'search' : 'list'} ${readKey(read)}`
     const recorded = this.byKey.get(key) ?? this.begin(read, isSearch)
@@ -85,8 +113,8 @@ function agree(one: RecordedRead, other: RecordedRead | undefined, field: Field)
   )
 }
 
-export function recordingView(readSet: ReadSet, given: Pick<View, 'now' | 'isConsistent' | 'via' | 'lookUp'>): View {
-  const {via} = given
+export function recordingView(readSet: ReadSet, given: Surroundings, via: View['via'] = []): View {
+  const {isConsistent, lookUp} = given
   const readOf = <T extends KubeObject>(query: Query<T>): Read =>
     query.resource.clusterScoped ? {...query, via, namespace: undefined} : {...query, via}
   const list: View['list'] = (query, where) => {
@@ -96,11 +124,15 @@ export function recordingView(readSet: ReadSet, given: Pick<View, 'now' | 'isCon
     return found
   }
   return {
-    ...given,
+    ...given.timeOn(via),
+    isConsistent,
+    via,
+    lookUp,
+    departed: <T extends KubeObject>(resource: Resource<T>) => given.departed({via, resource}) as readonly T[],
     list,
     search: (query, where) => readSet.read(readOf(query), true, where && lenient(where)),
     get: (resource, namespace, name) => list({resource, namespace, name})[0],
-    through: cluster => recordingView(readSet, {...given, via: [...via, cluster]})
+    through: cluster => recordingView(readSet, given, [...via, cluster])
   }
 }
 

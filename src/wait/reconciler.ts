@@ -27,7 +27,8 @@ export class Reconciler {
   }
 
   private async annotate(name: string, request: ReconcileRequest): Promise<void> {
-    const value = request.value ?? new Date(this.clock.now()).toISOString()
+    // Controllers hand it back in their status, where it is compared with the cluster's own timestamps.
+    const value = request.value ?? new Date(this.clock.now() + this.cluster.time().aheadMs).toISOString()
     try {
       await this.cluster.annotate(request, {[request.annotation]: value}, this.signal)
     } catch (error) {

@@ -75,6 +75,8 @@ interface Sent extends HttpRequest {
 /** Answers each kind of request from its script, and repeats the script's last line. */
 export class ScriptedTransport implements Transport {
   readonly requests: Sent[] = []
+  /** Kept apart from the scripts, and from `requests`. */
+  readonly readyz = {reply: {body: 'ok'} as Script, asked: 0}
   reconnects = 0
   closed = false
 
@@ -87,8 +89,10 @@ export class ScriptedTransport implements Transport {
     const {kind} = classify(request.method, request.path)
     const query = Object.fromEntries(new URLSearchParams(request.path.split('?')[1]))
     const sent = {...request, kind, query, at: this.clock.now(), stream: new Stream()}
-    this.requests.push(sent)
-    const script = this.scripts[kind] ?? [{open: true}]
+    const isProbe = request.path === '/readyz'
+    if (isProbe) this.readyz.asked++
+    else this.requests.push(sent)
+    const script = isProbe ? [this.readyz.reply] : (this.scripts[kind] ?? [{open: true}])
     const line = script.length > 1 ? script.shift()! : script[0]
     const aborted = new ClusterError('unreachable', 'no answer from api.example.com')
     if (line instanceof Error) throw line

@@ -29,6 +29,8 @@ export interface LoggedRequest extends Call {
   status: number
 }
 
+const STARTING = '[+]ping ok\n[-]poststarthook/crd-informer-synced failed: reason withheld\nreadyz check failed\n'
+
 export class EmbeddedApi {
   readonly store: ObjectStore
   readonly lists: Lists
@@ -40,6 +42,8 @@ export class EmbeddedApi {
   /** May be changed at any time, as may `aggregatedDiscovery`. */
   crds: readonly ServedKind[]
   aggregatedDiscovery: boolean
+  /** Plays a server that has yet to load its CRDs. */
+  isStarting = false
   /** Sees each request first. A reply that it returns is sent instead of the true one. */
   intercept?: (call: Call) => ApiReply | undefined
   private readonly podLogs = new Map<string, string>()
@@ -79,9 +83,10 @@ export class EmbeddedApi {
   }
 
   private route(request: ApiRequest, call: Call): ApiReply {
-    const kinds = [...BUILT_IN_KINDS, ...this.crds]
+    const kinds = [...BUILT_IN_KINDS, ...(this.isStarting ? [] : this.crds)]
     const {verb, group, version, plural, namespace, name, path, query} = call
     if (path === '/version') return json({major: '1', minor: '34', gitVersion: 'v1.34.0'})
+    if (path === '/readyz') return this.isStarting ? {...plainText(STARTING), status: 500} : plainText('ok')
     if (!plural && /^\/apis?(\/|$)/.test(path)) return discover(path, request, kinds, this.aggregatedDiscovery)
     const served = kinds.find(kind => kind.group === group && kind.plural === plural && kind.versions.includes(version))
     if (!served) return noSuchPath()

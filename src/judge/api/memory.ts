@@ -4,6 +4,8 @@ import {keyOf, type KubeObject} from '../../model/kubernetes.js'
 export interface Key<Holds> {
   readonly number: number
   readonly holds?: Holds
+  /** Set by `deadlineKey`. */
+  readonly runsUnseen?: boolean
 }
 
 let keys = 0
@@ -12,7 +14,10 @@ export type ValueKey<T> = Key<{value: T}>
 
 export const valueKey = <T>(): ValueKey<T> => ({number: keys++})
 export const flagKey = (): Key<'flag'> => ({number: keys++})
+/** Its time starts again after any in which we could not see. */
 export const timerKey = (): Key<'timer'> => ({number: keys++})
+/** A timer that runs on through an outage. Only for one whose running out never leads to a green. */
+export const deadlineKey = (): Key<'timer'> => ({number: keys++, runsUnseen: true})
 
 /** What judges carry from one pass to the next. `id` says of which object, spec or attempt it is. */
 export interface Memory {
@@ -22,11 +27,13 @@ export interface Memory {
   seen(key: Key<'flag'>, id: string, isTrue?: boolean): boolean
   /**
    * Whether every pass for that long has asked. Another pass is made when it falls due.
-   * `since` is when it began, where the cluster tells.
+   * `since` is when it began, where the cluster tells, and on that cluster's clock. No outage changes such an age.
    */
   heldFor(key: Key<'timer'>, id: string, ms: number, since?: number): boolean
   /** A memory whose flags and timers count in this scope alone. Values only explain, and are shared. */
   within(scope: string): Memory
+  /** A memory that measures ages on another cluster's clock, which shows this time. */
+  at(now: number): Memory
 }
 
 type Detail = string | number | undefined

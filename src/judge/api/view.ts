@@ -45,8 +45,12 @@ export type Question<Type extends keyof Facts = keyof Facts> = Facts[Type]['ques
 
 /** All that a judge may know. Each read is recorded, is how a judge asks for a watch, and may throw Unavailable. */
 export interface View {
-  /** Milliseconds since the epoch. */
+  /** Milliseconds since the epoch, on this cluster's clock. It may be a second behind, and is never ahead. */
   readonly now: number
+  /** How far that clock is ahead of the runner's. */
+  readonly clockAheadMs: number
+  /** On this cluster's clock. */
+  readonly waitBeganAt: number
   /** Whether its objects were all just read from the server, and not from watches, which may lag. */
   readonly isConsistent: boolean
   /** The steps that lead to this cluster. Empty for the installation itself. */
@@ -61,6 +65,11 @@ export interface View {
   search<T extends KubeObject>(query: Query<T>, where?: (object: T) => boolean): readonly T[]
   /** Undefined only when the object does not exist. */
   get<T extends KubeObject>(resource: Resource<T>, namespace: string, name: string): T | undefined
+  /**
+   * For a transient kind, the last states of the objects that a watch has seen deleted: the latest of each name. It opens
+   * no watch, and one that began at a stale replica tells of the past.
+   */
+  departed<T extends KubeObject>(resource: Resource<T>): readonly T[]
   lookUp<Type extends keyof Facts>(question: Question<Type>): Facts[Type]['answer']
   /** The same view of a workload cluster. */
   through(cluster: ClusterRef): View

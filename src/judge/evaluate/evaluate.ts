@@ -7,6 +7,7 @@ import {explainDeployer} from '../diagnosis/deployer.js'
 import {unlessContradicted} from './agreement/marks.js'
 import {attribute, isLeftover} from './attribution.js'
 import {findChildren} from './children.js'
+import {contextThrough, onOurClock} from './clocks.js'
 import {deployerNode, judgeDeployer} from './deployer.js'
 import {heedHealth} from './deployers-no.js'
 import {allNodes, isSettled, leaf, unread, type Node} from './node.js'
@@ -62,7 +63,7 @@ function workloadNode(subject: Subject<WorkloadKind>, parent: Parent, context: C
     }, object)
   )
   if (node instanceof Unavailable) return unread(refOf(object), node)
-  return {...node, status: unlessUnchecked(node.status, object, unchecked, context.remarks)}
+  return {...node, status: unlessUnchecked(onOurClock(node.status, context.view), object, unchecked, context.remarks)}
 }
 
 /** Descends from a deployer that has been judged. */
@@ -165,7 +166,7 @@ function evaluateChild(
 function contextOfObjects(owner: KubeObject, managed: ManagedObjects, context: Context): Context | undefined {
   const {remote} = managed
   if (!remote) return context
-  if (remote.cluster && context.policy.remoteClusters) return {...context, view: context.view.through(remote.cluster)}
+  if (remote.cluster && context.policy.remoteClusters) return contextThrough(remote.cluster, context)
   const wayOut = remote.cluster
     ? 'Set `remote-clusters: true` to judge them there.'
     : 'Wait for them in a step that has the kubeconfig of that cluster.'

@@ -1,7 +1,8 @@
 import type {Target} from '../../model/goal.js'
 import type {Ending, Verdict} from '../../model/verdict.js'
 import {describe, formatDuration, listSome} from '../../model/words.js'
-import {follows, howToGrant, mostSerious, timerKey, type Context, type Remarks, type Unavailable} from '../api/index.js'
+import {deadlineKey, follows, howToGrant, mostSerious, timerKey} from '../api/index.js'
+import type {Context, Remarks, Unavailable} from '../api/index.js'
 import {findAbsences, type Absence} from './absence.js'
 import {caveatsOf, successReason} from './claims.js'
 import type {Folded} from './fold.js'
@@ -10,7 +11,7 @@ import {hiddenDeployers, joinUnchecked} from './unverified.js'
 /** How the wait ends, or what it goes on for. */
 export type Conclusion = Ending | {verdict: 'pending'; reason: string}
 
-const NOT_APPLICABLE = timerKey()
+const NOT_APPLICABLE = deadlineKey()
 const GREEN = timerKey()
 
 interface Evidence {

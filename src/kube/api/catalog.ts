@@ -16,6 +16,8 @@ export interface GroupVersion {
 /** What the API server served at one moment. */
 export interface Catalog {
   etag?: string
+  /** Whether any group is not one of Kubernetes' own. */
+  hasExtensions: boolean
   /** The server's preferred version first. Empty for a group that is not served. */
   versionsOf(group: string): Promise<GroupVersion[]>
 }
@@ -59,7 +61,15 @@ function aggregated(document: Json, etag: string | undefined): Catalog {
     }))
     groups.set(metadata.name, served)
   }
-  return {etag, versionsOf: group => Promise.resolve(groups.get(group) ?? [])}
+  return {
+    etag,
+    hasExtensions: [...groups.keys()].some(isExtension),
+    versionsOf: group => Promise.resolve(groups.get(group) ?? [])
+  }
+}
+
+function isExtension(group: unknown): boolean {
+  return typeof group === 'string' && group.includes('.') && !group.endsWith('.k8s.io')
 }
 
 function stale(apiVersion: string): ClusterError {
@@ -70,6 +80,7 @@ function groupByGroup(document: Json, requester: Requester, signal: AbortSignal)
   const groups = new Map(entries(document.groups).map(({name, versions}) => [name, entries(versions)]))
   const asked = new Map<string, Promise<GroupVersion[]>>()
   return {
+    hasExtensions: [...groups.keys()].some(isExtension),
     versionsOf(group) {
       const versions =
         asked.get(group) ??

@@ -9,6 +9,7 @@ import {
   cancelled,
   ClusterError,
   type Cluster,
+  type ClusterTime,
   type Follower,
   type LogRequest,
   type PatchTarget,
@@ -47,7 +48,7 @@ class ApiClient implements Cluster {
   ) {
     const {clock, random = Math.random} = options
     const requester = new Requester(transport, clock)
-    this.api = {requester, discovery: new Discovery(requester, this.lifetime.signal), clock, random}
+    this.api = {requester, discovery: new Discovery(requester, clock, this.lifetime.signal), clock, random}
   }
 
   list<T extends KubeObject>(selection: ListOptions<T>, signal: AbortSignal): Promise<T[]> {
@@ -68,6 +69,14 @@ class ApiClient implements Cluster {
 
   discover(kind: GroupKind, signal: AbortSignal): Promise<Omit<Resource, 'trim'> | undefined> {
     return this.whileOpen(signal, open => this.api.discovery.describe(kind, open))
+  }
+
+  rediscover(): void {
+    this.api.discovery.lookAgain()
+  }
+
+  time(): ClusterTime {
+    return this.api.requester.serverClock.timeAt(this.api.clock.now())
   }
 
   annotate(

@@ -1,7 +1,9 @@
+import type {Clock} from '../../model/clock.js'
 import {resourceName, type GroupKind, type Resource} from '../../model/kubernetes.js'
 import {unlessAborted} from '../../net/abort.js'
 import {cancelled, ClusterError} from '../cluster.js'
-import {readCatalog, readVersion, type Catalog} from './catalog.js'
+import {readVersion, type Catalog} from './catalog.js'
+import {CatalogReader, type Survey} from './survey.js'
 import type {Requester} from './requester.js'
 
 /** Every cluster serves these, so asking would only cost a round trip. */
@@ -13,10 +15,9 @@ export type Reuse = 'any' | 'served' | 'none'
 /** An apiVersion; undefined for an absent CRD; or why neither can be said. */
 type ServedAs = string | undefined | ClusterError
 
-interface Reading {
+interface Reading extends Survey {
   /** Readings are numbered as they are sent. */
   number: number
-  catalog: Catalog
 }
 
 /** Knows in which version each resource is served. All kinds share its requests. */
@@ -26,11 +27,15 @@ export class Discovery {
   private pending?: {number: number; reading: Promise<Reading>}
   private readonly onceServed = new Set<string>()
   private readonly listeners = new Set<(catalog: Catalog) => void>()
+  private readonly reader: CatalogReader
 
   constructor(
     private readonly requester: Requester,
-    private readonly closed: AbortSignal
-  ) {}
+    clock: Clock,
+    closed: AbortSignal
+  ) {
+    this.reader = new CatalogReader(requester, clock, closed)
+  }
 
   /** The apiVersion to use, or undefined when the CRD is absent. */
   async locate(resource: Resource, reuse: Reuse, signal: AbortSignal): Promise<string | undefined> {
@@ -42,16 +47,23 @@ export class Discovery {
 
   /** How the server serves a kind at this moment, or undefined when it does not. */
   async describe({group, kind}: GroupKind, signal: AbortSignal): Promise<Omit<Resource, 'trim'> | undefined> {
-    const reading = group
-      ? this.readingAfter(this.sent).then(({catalog}) => catalog.versionsOf(group))
-      : Promise.all([readVersion(this.requester, group, 'v1', signal)])
-    const versions = await unlessAborted(reading, signal, () => this.requester.unanswered())
+    const answered = <T>(work: Promise<T>): Promise<T> => unlessAborted(work, signal, () => this.requester.unanswered())
+    const reading = group ? await answered(this.readingAfter(this.sent)) : undefined
+    const versions = await answered(
+      reading?.catalog.versionsOf(group) ?? Promise.all([readVersion(this.requester, group, 'v1', signal)])
+    )
     const served = versions.flatMap(({version, resources}) =>
       resources.filter(resource => resource.kind === kind).map(resource => ({resource, version}))
     )
-    const doubt = versions.find(version => version.doubt)?.doubt
-    if (!served[0] && doubt) throw doubt
-    return served[0] && {...served[0].resource, group, versions: served.map(({version}) => version)}
+    if (served[0]) return {...served[0].resource, group, versions: served.map(({version}) => version)}
+    const doubt = versions.find(version => version.doubt)?.doubt ?? (reading && (await answered(reading.doubt)))
+    if (doubt) throw doubt
+    return undefined
+  }
+
+  /** For those who await an `appearance`. A failure costs them nothing but this look. */
+  lookAgain(): void {
+    if (this.listeners.size > 0 && !this.pending) this.readingAfter(this.sent).catch(() => undefined)
   }
 
   /** Resolves once a reading made for someone else finds the resource no longer absent. It asks nothing itself. */
@@ -77,14 +89,17 @@ export class Discovery {
     return this.interpret(await this.readingAfter(sentBefore), resource)
   }
 
-  private async interpret({catalog}: Reading, resource: Resource): Promise<ServedAs> {
+  private async interpret({catalog, doubt}: Reading, resource: Resource): Promise<ServedAs> {
     const name = resourceName(resource)
     const answer = await lookUp(catalog, resource)
-    if (typeof answer === 'string') this.onceServed.add(name)
-    else if (this.onceServed.has(name) && this.requester.serverMayBeStarting()) {
+    if (typeof answer === 'string') {
+      this.onceServed.add(name)
+      return answer
+    }
+    if (this.onceServed.has(name) && this.requester.serverMayBeStarting()) {
       return new ClusterError('unreachable', `the API server no longer serves ${name}; it may still be starting`)
     }
-    return answer
+    return (await doubt) ?? answer
   }
 
   /** Joins the reading under way, unless it was sent too early to answer this question. */
@@ -101,7 +116,7 @@ export class Discovery {
     await Promise.resolve()
     this.sent = number
     try {
-      const reading = {number, catalog: await readCatalog(this.requester, this.closed, this.latest?.catalog)}
+      const reading = {number, ...(await this.reader.read(this.latest?.catalog))}
       if (number > (this.latest?.number ?? 0)) {
         this.latest = reading
         for (const listener of this.listeners) listener(reading.catalog)

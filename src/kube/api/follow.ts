@@ -45,9 +45,10 @@ export class Following<T extends KubeObject> {
   private async listOnce(): Promise<number | 'give up'> {
     try {
       // The first list may lag as the watch after it may. A later one must not go back behind what was told.
-      const listing = await list(this.api, this.selection, {discovery: 'any', cached: !this.listed}, this.signal)
+      const cached = !this.listed && !this.selection.consistent
+      const listing = await list(this.api, this.selection, {discovery: 'any', cached}, this.signal)
       if (this.stopped()) return 'give up'
-      this.follower.replaced(listing?.objects ?? [])
+      this.follower.replaced(listing?.objects ?? [], this.watchForbidden)
       this.listed = true
       this.failing = false
       this.failedLists = 0

@@ -6,6 +6,7 @@ import {onAbort} from '../../net/abort.js'
 import {parseJson, readUpTo} from '../../net/body.js'
 import type {HttpRequest, HttpResponse, Transport} from '../http/transport.js'
 import {describeStatus, looksLikeHtml, StatusError, type Body} from './replies.js'
+import {ServerClock} from './server-clock.js'
 import {SilenceAlarm, SilenceError} from './silence.js'
 
 /** One stray header must not blind us for the rest of the wait. */
@@ -25,6 +26,8 @@ export interface Call extends Partial<HttpRequest> {
   scope: string
   /** How long the body may pause, where that is longer than usual. */
   patienceMs?: number
+  /** Whether an error's status is an answer like any other. */
+  anyStatus?: boolean
 }
 
 export function scopeOf(namespace: string | undefined): string {
@@ -38,11 +41,13 @@ export function cannot({verb, resource, scope}: Omit<Call, 'path'>): string {
 
 /** Adds to a transport what every call needs: a deadline on silence, Retry-After, and failures as ClusterErrors. */
 export class Requester {
+  readonly serverClock = new ServerClock()
   /** By resource: a kind whose cache is still filling answers 429, and should hold up no other. */
   private readonly notBefore = new Map<string, number>()
   private readonly onceAllowed = new Set<string>()
   private readonly deniedSince = new Map<string, number>()
   private lastOutage = -Infinity
+  private saidStartingAt = -Infinity
   private reconnects = 0
 
   constructor(
@@ -58,12 +63,16 @@ export class Requester {
     const release = onAbort(signal, () => request.abort())
     const silence = new SilenceAlarm(this.clock, () => request.abort())
     const {reconnects} = this
+    const sentAt = this.clock.now()
     let answered = false
     try {
       const response = await this.send(call, request.signal)
       answered = true
       const body = this.heard(response.body, silence, call)
-      if (response.status >= 300 && response.status !== 304) throw await this.refusal(call, {...response, body})
+      // An error may come from a proxy, with a clock of its own.
+      if (response.status < 300 || response.status === 304) {
+        this.serverClock.hear(response.headers, sentAt, this.clock.now())
+      } else if (!call.anyStatus) throw await this.refusal(call, {...response, body})
       this.onceAllowed.add(cannot(call))
       this.deniedSince.delete(cannot(call))
       silence.reset(call.patienceMs)
@@ -101,6 +110,11 @@ export class Requester {
     return this.clock.now() - this.lastOutage < STARTUP_MS
   }
 
+  /** What the server has just said of itself. */
+  noteStarting(isStarting: boolean): void {
+    this.saidStartingAt = isStarting ? this.clock.now() : -Infinity
+  }
+
   private heldOffMs({resource}: Call): number {
     return (this.notBefore.get(resource) ?? 0) - this.clock.now()
   }
@@ -136,6 +150,7 @@ export class Requester {
       new StatusError('unreachable', `${cannot(call)}: ${describeStatus(status, explanation)}`, status)
     if (looksLikeHtml(text)) return unreachable('an HTML page, probably from a proxy')
     if (status !== 403) return unreachable(text.startsWith('{') ? parseJson(text)?.message : text)
+    if (this.clock.now() - this.saidStartingAt < STARTUP_MS) return unreachable('the API server is still starting')
     if (this.mayBeAllowedAgain(call))
       return unreachable('it was allowed before, so the API server may still be starting')
     return new StatusError('forbidden', cannot(call), status)

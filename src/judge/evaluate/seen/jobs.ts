@@ -1,20 +1,31 @@
 // Rule 1: a Job that was seen failed stays failed until it is run again, though its time to live removes it.
 
 import type {KubeObject, ObjectRef} from '../../../model/kubernetes.js'
-import {flagKey, helmHookOf, idOf, isTransient, refKey, refOf, valueKey} from '../../api/index.js'
-import type {Context, DeployerJudgement, Release, WorkloadStatus} from '../../api/index.js'
+import {flagKey, helmHookOf, idOf, isTransient, refKey, refOf, timeOf, valueKey} from '../../api/index.js'
+import type {
+  Context,
+  DeployerJudgement,
+  OwnerSelector,
+  Release,
+  Subject,
+  WorkloadKind,
+  WorkloadStatus
+} from '../../api/index.js'
 import {attribute} from '../attribution.js'
 import type {Children} from '../children.js'
-import {isSettled, type Node} from '../node.js'
+import {isSettled, leaf, type Node} from '../node.js'
 import {mayRemember} from './consistent.js'
 
 interface Failure {
+  id: string
   node: Node
   release: Release
   wasListed: boolean
 }
 
 const EXISTED = flagKey()
+const RAN_UNDER = valueKey<Release>()
+const END_HEARD = flagKey()
 const FAILED = valueKey<Map<string, Failure>>()
 const OUTCOME = valueKey<Node[]>()
 
@@ -26,9 +37,10 @@ export function lostFailures(
   nodes: readonly Node[],
   context: Context
 ): Node[] {
+  const {memory} = context
   const {release, managed} = judgement
-  const failures = context.memory.get(FAILED, idOf(owner)) ?? new Map<string, Failure>()
-  context.memory.set(FAILED, idOf(owner), failures)
+  const failures = memory.get(FAILED, idOf(owner)) ?? new Map<string, Failure>()
+  memory.set(FAILED, idOf(owner), failures)
   const isListed = (key: string): boolean => managed.inventory.some(ref => refKey(ref) === key)
   const jobs = new Map(present.filter(({kind}) => isTransient(kind)).map(({object}) => [refKey(refOf(object)), object]))
   const nodeOf = new Map(nodes.map(node => [refKey(node.ref), node]))
@@ -38,8 +50,25 @@ export function lostFailures(
     // What a hook's failure means is for the deployer to say.
     if (node?.blocked || helmHookOf(job)) continue
     const status = node?.withheld ?? node?.status
-    if (node && status && !isSettled(node) && hasExisted(job, context) && isOurs(status, job, release)) {
-      failures.set(key, {node: {...node, status}, release, wasListed: isListed(key)})
+    const id = idOf(job)
+    const counts = node && status && !isSettled(node) && hasExisted(job, context)
+    const isRunning = counts && status.state !== 'failed'
+    if (isRunning) memory.set(RAN_UNDER, id, release)
+    if (counts && isOurs(status, job, release)) {
+      failures.set(key, {id, node: {...node, status}, release, wasListed: isListed(key)})
+      // A Job that has failed never runs again, so that is an earlier state of it, read late.
+    } else if (!isRunning || failures.get(key)?.id !== id) failures.delete(key)
+  }
+  for (const {kind, object: job} of departedJobs(context)) {
+    const [key, id] = [refKey(refOf(job)), idOf(job)]
+    const isOwned = isListed(key) || isSelected(job, managed.selector)
+    if (!isOwned || jobs.has(key) || helmHookOf(job) || memory.seen(END_HEARD, idOf(owner, id))) continue
+    memory.seen(END_HEARD, idOf(owner, id), true)
+    if (failures.get(key)?.id === id) continue
+    const status = kind.judge(job, context)
+    const then = memory.get(RAN_UNDER, id) ?? release
+    if (isOurs(status, job, then)) {
+      failures.set(key, {id, node: leaf(refOf(job), status), release: then, wasListed: isListed(key)})
     } else failures.delete(key)
   }
   for (const [key, failure] of failures) {
@@ -51,7 +80,29 @@ export function lostFailures(
 /** Once a consistent read has shown a Job, whatever a watch tells of it has happened since. */
 function hasExisted(job: KubeObject, context: Context): boolean {
   const {memory} = context
-  return memory.seen(EXISTED, idOf(job)) || memory.seen(EXISTED, idOf(job), mayRemember(context))
+  return isOfThisWait(job, context) || memory.seen(EXISTED, idOf(job), mayRemember(context))
+}
+
+/** No stale replica can show a Job as long gone that was made after the wait began. */
+function isOfThisWait(job: KubeObject, {view, memory}: Context): boolean {
+  return memory.seen(EXISTED, idOf(job)) || (timeOf(job.metadata.creationTimestamp) ?? 0) > view.waitBeganAt
+}
+
+/** In their last states, which no pass may have seen: a Job can end and be removed in one moment. */
+function departedJobs(context: Context): Subject<WorkloadKind>[] {
+  return context.kinds.workloads.filter(isTransient).flatMap(kind =>
+    context.view
+      .departed<KubeObject>(kind.resource)
+      .filter(object => isOfThisWait(object, context) && !kind.ignores?.(object))
+      .map(object => ({kind, object}))
+  )
+}
+
+function isSelected(job: KubeObject, selector: OwnerSelector | undefined): boolean {
+  if (!selector) return false
+  const {label, byIndex} = selector
+  const hasLabel = !label || job.metadata.labels?.[label.key] === label.value
+  return hasLabel && (byIndex?.index.keysOf(job).includes(byIndex.key) ?? true) && selector.owns(job)
 }
 
 function isOurs({state, failedAt}: WorkloadStatus, workload: KubeObject, release: Release): boolean {
@@ -72,6 +123,11 @@ export function keepOutcome(job: KubeObject, nodes: Node[], context: Context): v
   context.memory.set(OUTCOME, refKey(refOf(job)), hasExisted(job, context) && isFinished ? nodes : undefined)
 }
 
-export function lastOutcome(ref: ObjectRef, {memory}: Context): Node[] | undefined {
-  return memory.get(OUTCOME, refKey(ref))
+export function lastOutcome(ref: ObjectRef, context: Context): Node[] | undefined {
+  const job = departedJobs(context).find(({object}) => refKey(refOf(object)) === refKey(ref))
+  const status = job?.kind.judge(job.object, context)
+  const hasEnded = status?.state === 'failed' || status?.state === 'rolled_out'
+  const kept = context.memory.get(OUTCOME, refKey(ref))
+  // What was kept has the causes too.
+  return hasEnded && kept?.[0]?.status.state !== status.state ? [leaf(ref, status)] : kept
 }
