@@ -12,6 +12,7 @@ import {
 } from '../../fixtures/argo-rollouts.js'
 import {PREVIOUS} from '../../fixtures/common.js'
 import {deployment, replicaSet} from '../../fixtures/workloads.js'
+import {naming, Waiting} from '../../judge/waiting.js'
 import {judgeRollout, watchRollout} from './watch-rollout.js'
 
 const GATED = {steps: [{setWeight: 20}, {pause: {}}]}
@@ -94,10 +95,12 @@ describe('workloadRef', () => {
 
   test('a PodTemplate that may not be read leaves it unverified', () => {
     const object = rollout({}, referringTo({apiVersion: 'v1', kind: 'PodTemplate', metadata: {name: 'web'}}, 1))
-    const watch = watchRollout('PodTemplate')
-    expect(watch.see(object, rolloutReplicaSet(object)).state).toBe('progressing')
-    expect(watch.after(5_000).state).toBe('rolled_out')
-    expect(watch.objections).toEqual([expect.stringContaining('podtemplates')])
+    const waiting = new Waiting([object, rolloutReplicaSet(object)], naming(object)).cannotRead(
+      'forbidden',
+      'PodTemplate'
+    )
+    expect(waiting.see().verdict).toBe('pending')
+    expect(waiting.after(5_000)).toMatchObject({verdict: 'unverified', reason: expect.stringContaining('podtemplates')})
   })
 
   test('the Rollout replaces what it refers to', () => {

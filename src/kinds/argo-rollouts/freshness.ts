@@ -1,20 +1,9 @@
-import {
-  attempt,
-  howToGrant,
-  namespaceOf,
-  specNotSeen,
-  Unavailable,
-  unlessForbidden,
-  type Context
-} from '../../judge/api/index.js'
-import type {KubeObject, Resource} from '../../model/kubernetes.js'
-import {deployment} from '../core/deployment.js'
-import {replicaSets, replicaSetsOf, type ReplicaSet} from '../core/replica-set.js'
+import {attempt, specNotSeen, Unavailable, type Context} from '../../judge/api/index.js'
+import {replicaSetsOf, type ReplicaSet} from '../core/replica-set.js'
 import {isPromoted} from './phase.js'
-import {POD_HASH, podTemplates, REVISION, revisionOf, type Rollout} from './resources.js'
+import {POD_HASH, REVISION, revisionOf, type Rollout} from './resources.js'
 
 const INSTANCE_ID = 'argo-rollouts.argoproj.io/controller-instance-id'
-const WORKLOAD_GENERATION = 'rollout.argoproj.io/workload-generation'
 
 /** What one cross-check says of whether the status describes the present spec. */
 export interface CrossCheck {
@@ -35,39 +24,14 @@ export function unobserved({metadata, status}: Rollout): string {
   return behind ? specNotSeen().message : ''
 }
 
-/** A release edits the object that `workloadRef` names, which leaves the Rollout's own generation alone. */
-export function checkWorkloadRef(rollout: Rollout, {view, remarks}: Context): CrossCheck & {generation: string} {
-  const {kind = '', name} = rollout.spec?.workloadRef ?? {}
-  if (!name) return {stale: '', checked: true, generation: ''}
-
-  const read = (resource: Resource): KubeObject | undefined => view.get(resource, namespaceOf(rollout), name)
-  const referenced =
-    kind === 'Deployment'
-      ? read(deployment.resource)
-      : unlessForbidden(() => read(kind === 'ReplicaSet' ? replicaSets : podTemplates))
-  if (!referenced) return {stale: `${kind} ${name}, its workloadRef, does not exist`, checked: true, generation: ''}
-
-  const forbidden = referenced instanceof Unavailable
-  if (forbidden)
-    remarks.unverified(
-      `${referenced.message}, so the spec of the Rollout's ${kind} was not seen`,
-      howToGrant(referenced)
-    )
-  // The annotation is the controller's copy of the generation, and lags.
-  const generation = forbidden
-    ? (rollout.metadata.annotations?.[WORKLOAD_GENERATION] ?? '')
-    : String(referenced.metadata.generation ?? 0)
-  const seen = rollout.status?.workloadObservedGeneration === generation
-  return {
-    stale: seen ? '' : `the controller has not seen the new spec of ${kind} ${name} yet`,
-    checked: !forbidden,
-    generation
-  }
+/** Highest revision first. Throws Unavailable. */
+export function setsOf(rollout: Rollout, context: Context): ReplicaSet[] {
+  return replicaSetsOf(rollout, rollout.spec?.selector, REVISION, context)
 }
 
 /** A pass that only scales stamps the new generation on the previous revision's status. */
 export function checkReplicaSet(rollout: Rollout, context: Context): CrossCheck & {current?: ReplicaSet} {
-  const newest = attempt(() => replicaSetsOf(rollout, rollout.spec?.selector, REVISION, context)[0])
+  const newest = attempt(() => setsOf(rollout, context)[0])
   if (newest instanceof Unavailable) {
     if (newest.why === 'loading') throw newest
     if (newest.why === 'forbidden')

@@ -9,6 +9,7 @@ import type {
   IRolloutSpec,
   IRolloutStatus
 } from '@kubernetes-models/argo-rollouts/argoproj.io/v1alpha1'
+import type {PodTemplate} from '../../judge/api/index.js'
 import {defineResource, type KubeObject} from '../../model/kubernetes.js'
 import type {CanaryReport} from '../../model/progressive.js'
 import {pick} from '../../model/trim.js'
@@ -17,7 +18,7 @@ export const REVISION = 'rollout.argoproj.io/revision'
 export const POD_HASH = 'rollouts-pod-template-hash'
 
 export interface Rollout extends KubeObject {
-  spec?: Omit<IRolloutSpec, 'template'>
+  spec?: Omit<IRolloutSpec, 'template'> & {template?: PodTemplate}
   status?: IRolloutStatus
 }
 
@@ -35,7 +36,7 @@ export const rollouts = defineResource<Rollout>(
   ['v1alpha1'],
   ({spec = {}, status}) => ({
     spec: {
-      ...pick(spec, 'replicas', 'paused', 'restartAt', 'selector', 'workloadRef'),
+      ...pick(spec, 'replicas', 'paused', 'restartAt', 'selector', 'template', 'workloadRef'),
       strategy: {
         canary: spec.strategy?.canary && trimCanaryStrategy(spec.strategy.canary),
         blueGreen: spec.strategy?.blueGreen && trimBlueGreenStrategy(spec.strategy.blueGreen)
@@ -76,8 +77,13 @@ export const experiments = defineResource<Experiment>(
   })
 )
 
-/** Only its generation is read, as the target of a `workloadRef`. */
-export const podTemplates = defineResource('PodTemplate', 'podtemplates', ['v1'], () => ({}))
+/** Read as the target of a `workloadRef`. */
+export const podTemplates = defineResource<KubeObject & {template?: PodTemplate}>(
+  'PodTemplate',
+  'podtemplates',
+  ['v1'],
+  ({template}) => ({template})
+)
 
 /** Undefined until the controller has numbered the object. */
 export function revisionOf({metadata}: KubeObject): number | undefined {

@@ -3,17 +3,18 @@ import type {Context, NewPods, WorkloadKind, WorkloadStatus} from '../../judge/a
 import type {ProgressiveReport} from '../../model/progressive.js'
 import {NOT_STARTED, stepTimeline} from '../common/step-timeline.js'
 import {deployment} from '../core/deployment.js'
-import {replicaSets} from '../core/replica-set.js'
+import {replicaSets, type ReplicaSet} from '../core/replica-set.js'
 import {analysesOf, NO_ANALYSES} from './analyses.js'
 import {blueGreenPlan} from './blue-green-plan.js'
 import {canaryPlan} from './canary-plan.js'
-import {checkReplicaSet, checkWorkloadRef, unobserved} from './freshness.js'
+import {checkReplicaSet, setsOf, unobserved} from './freshness.js'
 import {pauseOf} from './pause.js'
-import {conditionWithReason, isAborted, phaseOf, replicasOf} from './phase.js'
+import {conditionWithReason, isAborted, phaseOf, replicasOf, shortfallOf} from './phase.js'
 import {stepsOf, type Plan} from './plan.js'
 import {analysisRuns, experiments, POD_HASH, podTemplates, rollouts, type Rollout} from './resources.js'
 import {leftoverFailure, stateOf} from './state.js'
 import {NO_TRAFFIC, trafficOf} from './traffic.js'
+import {checkWorkloadRef, mayDrive, servingBeside, templateOf} from './workload-ref.js'
 
 // The controller checks an invalid spec again every 20 s; a Service or template that comes late gets two chances.
 const INVALID_SPEC_GRACE_MS = 45_000
@@ -28,8 +29,11 @@ export const argoRollout: WorkloadKind<Rollout> = {
   resource: rollouts,
   shortNames: ['ro'],
   alsoReads: [replicaSets, analysisRuns, experiments, deployment.resource, podTemplates],
-  judge,
+  judge: (rollout, context) => withDeployment(judge(rollout, context), servingBeside(rollout, context)?.status),
   newPods,
+  template: templateOf,
+  revisions,
+  mayDrive,
   replaces: replacing<Rollout>(({spec}) => spec?.workloadRef)
 }
 
@@ -49,7 +53,8 @@ function judge(rollout: Rollout, context: Context): WorkloadStatus {
   if (invalid) {
     const verdict = memory.heldFor(INVALID_SPEC, spec, INVALID_SPEC_GRACE_MS) ? failed : progressing
     const nextStep = 'Correct the Rollout, or create what it refers to.'
-    return notStarted(rollout, 'Degraded', verdict(`InvalidSpec: ${invalid.message ?? ''}`, nextStep))
+    const judgement = verdict(`InvalidSpec: ${invalid.message ?? ''}`, nextStep)
+    return notStarted(rollout, 'Degraded', {...judgement, failedAt: invalid.lastUpdateTime})
   }
   const stale = reference.stale || replicaSet.stale || leftoverFailure(rollout)
   if (stale) return notStarted(rollout, 'Progressing', progressing(stale))
@@ -97,12 +102,29 @@ function strategyOf({spec}: Rollout): ProgressiveReport['strategy'] {
   return spec?.strategy?.blueGreen ? 'blue-green' : 'canary'
 }
 
+/** What the referenced Deployment has yet to do comes before a pause or a success. */
+function withDeployment(own: WorkloadStatus, beside: WorkloadStatus | undefined): WorkloadStatus {
+  if (!beside || own.state === 'failed' || (own.state === 'progressing' && beside.state !== 'failed')) return own
+  const onlyItsPodsRun = own.state === 'rolled_out' && own.replicas?.wanted === 0
+  return beside.state === 'rolled_out' && !onlyItsPodsRun ? own : {...own, note: '', ...beside, lacksOnlyPods: false}
+}
+
 function newPods(rollout: Rollout, context: Context): NewPods | undefined {
-  const [reference, {current}] = together(
-    () => checkWorkloadRef(rollout, context),
-    () => checkReplicaSet(rollout, context)
+  const [[current], beside] = together(
+    () => revisions(rollout, context),
+    () => servingBeside(rollout, context)
   )
   const hash = rollout.status?.currentPodHash
-  if (unobserved(rollout) || reference.stale || !current || !hash) return undefined
+  if (!current || !hash) return undefined
+  const isLeftToDeployment = beside && (beside.status.state !== 'rolled_out' || rollout.spec?.replicas === 0)
+  if (isLeftToDeployment && !shortfallOf(rollout)) return deployment.newPods?.(beside.object, context)
   return {owner: current, label: {key: POD_HASH, value: hash}}
+}
+
+function revisions(rollout: Rollout, context: Context): ReplicaSet[] {
+  const [reference, sets] = together(
+    () => checkWorkloadRef(rollout, context),
+    () => setsOf(rollout, context)
+  )
+  return unobserved(rollout) || reference.stale || !checkReplicaSet(rollout, context).current ? [] : sets
 }

@@ -40,10 +40,11 @@ export function stateOf(rollout: Rollout, situation: Situation): WorkloadStatus 
   const deadline = conditionWithReason(rollout, 'ProgressDeadlineExceeded')
   if (deadline) {
     const where = step ? ` at ${sentence(step, situation.detail)}` : `: ${shortfall || 'its pods are not all ready'}`
-    return failed(
+    const failure = failed(
       `no progress before its deadline${where} (${causeOf(deadline)})`,
       `Nothing was rolled back. Look with ${command('get rollout', rollout)}; go back with ${command('abort', rollout)}.`
     )
+    return {...failure, failedAt: deadline.lastUpdateTime}
   }
   if (status.phase === 'Degraded') return failed(sentence('it is Degraded', status.message))
 
@@ -60,16 +61,15 @@ export function stateOf(rollout: Rollout, situation: Situation): WorkloadStatus 
 
 function aborted(rollout: Rollout, {steps, analyses}: Situation): WorkloadStatus {
   const step = nameStep(steps, 'aborted')
-  const stated = conditionWithReason(rollout, 'RolloutAborted')?.message.replace(
-    /^Rollout aborted update to revision \d+(: )?/,
-    ''
-  )
+  const condition = conditionWithReason(rollout, 'RolloutAborted')
+  const stated = condition?.message.replace(/^Rollout aborted update to revision \d+(: )?/, '')
   const causes = [stated || causeOf(conditionWithReason(rollout, 'ProgressDeadlineExceeded')), ...explain(analyses)]
   const cause = [...new Set(causes.filter(Boolean))].join('; ') || 'no cause is recorded, as when a person aborts it'
-  return failed(
+  const failure = failed(
     sentence(step ? `aborted at ${step}` : 'aborted', cause),
     `Release a fix, or try this revision again with ${command('retry rollout', rollout)}.`
   )
+  return {...failure, failedAt: rollout.status?.abortedAt ?? condition?.lastUpdateTime}
 }
 
 function paused(rollout: Rollout, pause: PauseReport, {steps, analyses}: Situation): WorkloadStatus {
