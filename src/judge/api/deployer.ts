@@ -11,7 +11,15 @@ export type Wanted =
   | ChartTarget
   | RevisionTarget
   /** Whatever its own spec asks for: it is nested in another release, or named. If it reads `revision`, that too. */
-  | {type: 'spec'; revision: RevisionTarget | undefined}
+  | {type: 'spec'; revision: RevisionTarget | undefined; applied?: Applied}
+
+/** The release that has applied a nested deployer, for one whose status does not say which spec it is about. */
+export interface Applied {
+  /** When it began, where that is known. */
+  since: number | undefined
+  /** Whether it is known to have changed this ConfigMap or Secret. Throws Unavailable. */
+  hasChanged(config: ObjectName): boolean
+}
 
 export function revisionWanted(wanted: Wanted): RevisionTarget | undefined {
   return wanted.type === 'spec' ? wanted.revision : wanted.type === 'revision' ? wanted : undefined
@@ -91,6 +99,8 @@ export interface ManagedObjects {
   /** Set when they are on another cluster, with the way there if there is one. */
   remote?: {cluster: ClusterRef | undefined}
   healthCheck?: HealthCheck
+  /** When its present release changed this object: 0 if it did not, undefined if that is not on record. */
+  changedAt?(object: ObjectName): number | undefined
   /** The annotation or label, as `key: value`, for which the deployer leaves this object as it is, if any. */
   skippedBy?(object: KubeObject): string | undefined
 }

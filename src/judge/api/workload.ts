@@ -1,6 +1,6 @@
 import type {V1PodTemplateSpec} from '@kubernetes/client-node'
 import type {ReplicaCounts, WorkloadReport} from '../../model/document.js'
-import type {AsJson, KubeObject} from '../../model/kubernetes.js'
+import type {AsJson, KubeObject, ObjectName} from '../../model/kubernetes.js'
 import {describe} from '../../model/words.js'
 import type {Context} from './context.js'
 import {namespaceOf} from './objects.js'
@@ -13,7 +13,20 @@ export type WorkloadStatus = Pick<WorkloadReport, 'state' | 'message'> &
     failedAt?: string
     /** Set with `progressing` when no old pod is left, and all that is missing is more ready ones. */
     lacksOnlyPods?: boolean
+    suspended?: Suspension
   }
+
+/** What the controller of a suspended workload may have left undone, though its status does not show it. */
+export interface Suspension {
+  /** The ConfigMaps and Secrets whose changes reach its pods only through that controller. */
+  configs: readonly ObjectName[]
+  /** Its pods have what those held at this time. */
+  promotedAt: number
+  /** How its last run ended, if that failed. */
+  failure?: WorkloadStatus
+  /** How to resume it. */
+  nextStep: string
+}
 
 /** How to tell the pods of a workload's newest revision from all others. */
 export interface NewPods {

@@ -6,6 +6,7 @@ import type {Context, DeployerJudgement, Later, ManagedObjects, Release, Subject
 import {explainDeployer} from '../diagnosis/deployer.js'
 import {unlessContradicted} from './agreement/marks.js'
 import {attribute, isLeftover} from './attribution.js'
+import {appliedBy, unlessHeldBack, type Applier} from './changes.js'
 import {findChildren} from './children.js'
 import {contextThrough, onOurClock} from './clocks.js'
 import {deployerNode, judgeDeployer} from './deployer.js'
@@ -29,6 +30,8 @@ export interface Parent {
   later?: Later
   /** When the last of the deployers above began its release. */
   since?: number
+  /** The deployers above, and those beside them that list what they apply of the awaited commit. */
+  appliers: readonly Applier[]
   /** Changes when a deployer above starts or finishes, as each may change what a workload depends on. */
   epoch: string
   /** The installation's deployers that are deployments of their own, and so nobody's workloads. */
@@ -48,7 +51,11 @@ export function evaluate({kind, object}: Subject, parent: Parent, context: Conte
   if (kind.role === 'workload') return [workloadNode({kind, object}, parent, context)]
   const key = visitKey(object, context)
   if (parent.standalone.has(key) || parent.visited.has(key)) return []
-  const judgement = judgeDeployer({kind, object}, {type: 'spec', revision: parent.revision}, context)
+  const judgement = judgeDeployer(
+    {kind, object},
+    {type: 'spec', revision: parent.revision, applied: appliedBy(parent)},
+    context
+  )
   const node = evaluateDeployer(object, judgement, parent, context)
   const isOurs = attribute({of: 'workload', workload: object}, parent.release) === 'this release'
   return [isOurs ? node : withoutFailures(node)]
@@ -58,7 +65,12 @@ function workloadNode(subject: Subject<WorkloadKind>, parent: Parent, context: C
   const {object} = subject
   const [node, unchecked] = context.remarks.collect(() =>
     attempt(() => {
-      const own = evaluateWorkload(subject, parent.release, parent.epoch, context)
+      const own = unlessHeldBack(
+        evaluateWorkload(subject, parent.release, parent.epoch, context),
+        subject,
+        parent,
+        context
+      )
       return unlessContradicted(unlessUndone(own, subject, parent, context), subject, parent, context)
     }, object)
   )
@@ -115,7 +127,8 @@ function evaluateChildren(owner: KubeObject, judgement: DeployerJudgement, above
   }
 
   const since = release.since === undefined ? above.since : Math.max(release.since, above.since ?? 0)
-  const parent = {...above, release, chart, later, since, epoch: above.epoch + epochOf(judgement)}
+  const appliers = [...above.appliers, judgement]
+  const parent = {...above, appliers, release, chart, later, since, epoch: above.epoch + epochOf(judgement)}
   const listed = managed.inventory.length > 0 ? new Set(managed.inventory.map(refKey)) : undefined
   const driven = new Set(children.replaced.map(({object}) => nameOf(object)))
   const nodes = children.present.flatMap(child => {

@@ -34,7 +34,18 @@ export function evaluateTargets(targets: readonly Target[], matches: readonly Ma
     const applier = deployerNode(object, judgement, [])
     for (const child of judgement.managed.inventory.map(refKey)) if (child !== key) appliers.set(child, applier)
   }
-  const top = {release: {live: 'desired'} as const, revision: revisionAmong(targets), epoch: '', standalone}
+  const listing = ofRevision.flatMap(({judgement}) =>
+    judgement instanceof Unavailable || !follows(judgement) || judgement.managed.inventory.length === 0
+      ? []
+      : [judgement]
+  )
+  const top = {
+    appliers: listing,
+    release: {live: 'desired'} as const,
+    revision: revisionAmong(targets),
+    epoch: '',
+    standalone
+  }
 
   const roots = judged.map(({target, object, judgement}): Root => {
     const above = target.type === 'revision' ? ancestorsOf(refOf(object), appliers) : []
@@ -50,7 +61,7 @@ export function evaluateTargets(targets: readonly Target[], matches: readonly Ma
   const named = targets
     .filter(target => target.type === 'object')
     .map(target => ({
-      ...evaluateNamed(target.ref, {...top, standalone: new Set(), visited: new Set()}, context),
+      ...evaluateNamed(target.ref, {...top, appliers: [], standalone: new Set(), visited: new Set()}, context),
       target
     }))
   return [...roots.filter(root => !isRepeat(root)), ...named]

@@ -19,6 +19,7 @@ import {
 } from '../sources.js'
 import type {Source} from '../sources.js'
 import {computeStatus, whatIsLive} from './ladder.js'
+import {changedSince} from './own-changes.js'
 import {kustomizations, type Kustomization} from './resource.js'
 
 const SOURCES = [gitRepositories, ociRepositories, buckets, externalArtifacts]
@@ -37,6 +38,7 @@ export const kustomization: DeployerKind<Kustomization> = {
     const ref = resolveReference(object.spec.sourceRef, object)
     const source = readSource(ref, context.view)
     const desired = desiredOfRepository(object, source, wanted, context) ?? desiredArtifact(ref, source, context)
+    const since = timeOf(source?.status?.artifact?.lastUpdateTime)
     return {
       source: describe(ref),
       follows: source?.kind === gitRepositories.kind ? gitRefOf(source).follows : 'its artifact',
@@ -44,9 +46,13 @@ export const kustomization: DeployerKind<Kustomization> = {
       ...(desired.lacking ?? computeStatus(object, desired, source?.status?.artifact, context)),
       release: {
         live: desired.lacking ? 'previous' : whatIsLive(object, desired),
-        since: timeOf(source?.status?.artifact?.lastUpdateTime)
+        since
       },
-      managed: {inventory: readInventory(object.status?.inventory), remote: kubeconfigOf(object)}
+      managed: {
+        inventory: readInventory(object.status?.inventory),
+        remote: kubeconfigOf(object),
+        changedAt: subject => changedSince(object, since, subject, context)
+      }
     }
   }
 }
