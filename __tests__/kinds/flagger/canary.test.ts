@@ -80,12 +80,6 @@ describe('at first sight, and once Flagger has had a look', () => {
     expect(watch.after(ONE_LOOK - 1).state).toBe('progressing')
   })
 
-  test('a suspended Canary that tracks configs is unverified', () => {
-    const watch = watchCanary()
-    expect(watch.see(canary('Succeeded', CONFIGS, SUSPENDED), ...NEW).state).toBe('rolled_out')
-    expect(watch.objections).toEqual([expect.stringContaining('Canary apps/web is suspended')])
-  })
-
   test("a suspended Canary does not show the last run's steps as this one's", () => {
     const judgement = watchCanary().see(canary('Succeeded', {}, SUSPENDED), ...OLD)
     expect(stepStates(judgement)).toBe('to_come to_come to_come to_come')
@@ -220,14 +214,13 @@ describe('other targets', () => {
   })
 
   test.each([
-    ['a Service that may not be read', 'v1', 1],
-    ['a Knative Service', 'serving.knative.dev/v1', 0]
-  ])('%s is given one look', (_name, apiVersion, warnings) => {
+    ['a Service that may not be read', 'v1'],
+    ['a Knative Service', 'serving.knative.dev/v1']
+  ])('%s is given one look', (_name, apiVersion) => {
     const watch = watchCanary('Service')
     expect(watch.see(canary('Succeeded', {kind: 'Service'}, {spec: {targetRef: {apiVersion}}})).state).toBe(
       'progressing'
     )
     expect(watch.after(ONE_LOOK).state).toBe('rolled_out')
-    expect(watch.warnings).toHaveLength(warnings)
   })
 })

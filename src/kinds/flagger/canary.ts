@@ -1,29 +1,29 @@
 import {
   failed,
   flagKey,
+  howToGrant,
   namespaceOf,
   needsPerson,
   progressing,
   replacing,
   rolledOut,
   specIdOf,
-  timerKey,
+  timeOf,
   warningEvents
 } from '../../judge/api/index.js'
 import type {Context, WorkloadKind, WorkloadStatus} from '../../judge/api/index.js'
 import {formatDuration} from '../../model/words.js'
 import {daemonSet} from '../core/daemon-set.js'
 import {deployment} from '../core/deployment.js'
-import {complaintsOf} from './complaints.js'
-import {pairOf, type Half, type Pair} from './pair.js'
+import {complaintsOf, isRefusedTraffic, lastBrokenLook} from './complaints.js'
+import {outlastedLook, whyPutOff} from './look.js'
+import {mayDrive, pairOf, type Half, type Pair} from './pair.js'
 import {describeAnalysis, progressOf, type Relevance} from './progress.js'
-import {canaries, intervalOf, phaseOf, services, type Canary} from './resources.js'
+import {canaries, intervalOf, phaseBeganAt, phaseOf, services, type Canary} from './resources.js'
 
-// Flagger makes a few API calls between the start of its look and its status write.
-const LOOK_TAKES_MS = 5_000
+const RESUME = 'Set `spec.suspend: false` on the Canary.'
 
 const ANALYSED = flagKey()
-const SAME_PHASE = timerKey()
 
 export const flaggerCanary: WorkloadKind<Canary> = {
   role: 'workload',
@@ -35,6 +35,9 @@ export const flaggerCanary: WorkloadKind<Canary> = {
     const analysing = ['Progressing', 'WaitingPromotion'].includes(phaseOf(canary))
     return (analysing || difference ? target : primary).newPods()
   },
+  template: (canary, context) => pairOf(canary, context).target.template(),
+  revisions: (canary, context) => pairOf(canary, context).target.revisions(),
+  mayDrive,
   replaces: replacing<Canary>(({spec}) => spec?.targetRef)
 }
 
@@ -44,8 +47,8 @@ interface CanaryRun extends Pair {
   context: Context
   /** Whether the phase is known to be about the target as it is now. */
   isCurrent: boolean
-  /** Whether Flagger has had time to look at the target, and left the phase as it is. */
-  outlastedLook(): boolean
+  /** Whether Flagger has had time to look at the target, and left the phase and these details as they are. */
+  outlastedLook(...details: unknown[]): boolean
 }
 
 function judge(canary: Canary, context: Context): WorkloadStatus {
@@ -62,13 +65,31 @@ function judge(canary: Canary, context: Context): WorkloadStatus {
     canary,
     context,
     isCurrent,
-    outlastedLook: () => memory.heldFor(SAME_PHASE, `${id} ${phase}`, intervalOf(canary) + LOOK_TAKES_MS)
+    outlastedLook: (...details) => outlastedLook(canary, pair, [id, phase, ...details].join(' '), context)
   }
 
   const judgement = stateOf(run)
   const progressive = progressOf(canary, id, relevanceOf(run, judgement), memory)
-  if (judgement.state === 'paused') progressive.pause = {reason: canary.spec?.suspend ? 'Suspended' : phase, endsAt: ''}
-  return {...judgement, progressive}
+  if (judgement.state === 'paused') progressive.pause = {reason: pauseReasonOf(canary), endsAt: ''}
+  return {...judgement, progressive, suspended: canary.spec?.suspend ? suspensionOf(run) : undefined}
+}
+
+function suspensionOf(run: CanaryRun): WorkloadStatus['suspended'] {
+  const {canary} = run
+  const phase = phaseOf(canary)
+  const configs = Object.keys(canary.status?.trackedConfigs ?? {}).map(key => {
+    const [kind, name = ''] = key.split('/')
+    return {kind: kind === 'secret' ? 'Secret' : 'ConfigMap', namespace: namespaceOf(canary), name}
+  })
+  // Flagger copies them to the primary two looks before a run ends.
+  const promotedAt = (timeOf(phaseBeganAt(canary)) ?? 0) - (phase === 'Succeeded' ? 2 * intervalOf(canary) : 0)
+  const failure = phase === 'Failed' && !isBackOnPromoted(run) ? failureOf(run) : undefined
+  return {configs, promotedAt, failure, nextStep: RESUME}
+}
+
+function pauseReasonOf(canary: Canary): string {
+  if (canary.spec?.suspend) return 'Suspended'
+  return phaseOf(canary) === 'Progressing' ? 'WaitingTrafficIncrease' : phaseOf(canary)
 }
 
 function relevanceOf(run: CanaryRun, {state}: WorkloadStatus): Relevance {
@@ -80,9 +101,9 @@ function relevanceOf(run: CanaryRun, {state}: WorkloadStatus): Relevance {
 function stateOf(run: CanaryRun): WorkloadStatus {
   const {canary, difference, primary} = run
   const phase = phaseOf(canary)
-  const atRest = ['Initialized', 'Succeeded', 'Failed'].includes(phase)
-  if (canary.spec?.suspend && (!atRest || difference !== '')) {
-    return needsPerson('it is suspended, so Flagger promotes nothing', 'Set `spec.suspend: false` on the Canary.')
+  const isPromoted = ['Initialized', 'Succeeded'].includes(phase) || (phase === 'Failed' && isBackOnPromoted(run))
+  if (canary.spec?.suspend && (!isPromoted || difference)) {
+    return needsPerson('it is suspended, so Flagger promotes nothing', RESUME)
   }
   switch (phase) {
     case 'Initializing':
@@ -107,9 +128,15 @@ function stateOf(run: CanaryRun): WorkloadStatus {
   }
 }
 
-function analysing({canary, target, context}: CanaryRun): WorkloadStatus {
-  const {failedChecks = 0} = canary.status ?? {}
+function analysing(run: CanaryRun): WorkloadStatus {
+  const {canary, target, context} = run
+  const {failedChecks = 0, canaryWeight} = canary.status ?? {}
   const at = describeAnalysis(canary)
+  const {state, replicas} = target.judge()
+  if (state === 'rolled_out' && isRefusedTraffic(canary, context)) {
+    const message = `awaiting approval ${at ? `to go beyond ${at}` : 'of its first traffic'}`
+    return {...gated(run, 'confirm-traffic-increase', message, canaryWeight, failedChecks), replicas}
+  }
   const allowed = canary.spec?.analysis?.threshold ?? 1
   const complaint = failedChecks > 0 ? complaintsOf(canary, context).at(-1) : undefined
   const checks =
@@ -126,70 +153,89 @@ function underway(activity: string, half: Half, detail: string): WorkloadStatus 
   }
 }
 
-function gated(run: CanaryRun, type: string, message: string): WorkloadStatus {
+function gated(run: CanaryRun, type: string, message: string, ...position: unknown[]): WorkloadStatus {
   const names = run.canary.spec?.analysis?.webhooks?.filter(hook => hook.type === type).map(({name}) => name) ?? []
   const gate = [`the ${type} webhook`, names.join(', ')].filter(Boolean).join(' ')
   // The gate may be an earlier template's, or a program's that says yes the next time it is asked.
-  if (!run.outlastedLook()) return progressing(`${gate} has not approved yet`)
+  if (!run.outlastedLook(...position)) return progressing(whyPutOff(run.canary, run) || `${gate} has not approved yet`)
   return needsPerson(`${message}: ${gate} does not approve`, `Open the gate behind ${gate}.`)
 }
 
 function promoted(run: CanaryRun, note = ''): WorkloadStatus {
-  const {canary, difference, primary, target} = run
+  const {canary, context, difference, denial, primary, target} = run
   if (difference) {
-    return progressing(`${awaitedLook(canary)}: ${primary.title} differs from ${target.title} at ${difference}`)
+    return progressing(`${awaitedLook(run)}: ${primary.title} differs from ${target.title} at ${difference}`)
   }
   const waiting = unfinished(primary, 'promoted')
   if (waiting) return waiting
 
   // A change to a tracked ConfigMap or Secret starts a run too, and we read neither.
   const unseen = difference === undefined || tracksConfigs(canary)
-  if (unseen && canary.spec?.suspend) {
-    const name = `${namespaceOf(canary)}/${canary.metadata.name}`
-    run.context.remarks.unverified(
-      `Canary ${name} is suspended: a change to its ConfigMaps or Secrets is not promoted`,
-      'Set `spec.suspend: false` on the Canary.'
-    )
-  } else if (unseen && !run.isCurrent && !run.outlastedLook()) {
-    const what = difference === undefined ? target.title : 'a ConfigMap or Secret that it tracks'
-    return progressing(`${awaitedLook(canary)}, in case ${what} has changed`)
+  if (canary.spec?.suspend) {
+    const message = `it is suspended, and ${target.title} cannot be compared with a primary`
+    if (difference === undefined) context.remarks.unverified(message, denial ? howToGrant(denial) : RESUME)
+  } else if (unseen && !run.isCurrent) {
+    const broken = lastBrokenLook(canary, context)
+    if (!run.outlastedLook(broken?.lastTimestamp)) {
+      const what = difference === undefined ? target.title : 'a ConfigMap or Secret that it tracks'
+      const warning = broken?.message ? `; its last warning: ${broken.message}` : ''
+      return progressing(`${awaitedLook(run)}, in case ${what} has changed${warning}`)
+    }
+    if (denial) {
+      const message = `${denial.message}, so ${target.title} was not compared with its primary`
+      context.remarks.unverified(message, howToGrant(denial))
+    }
   }
   const judgement = primary.judge()
   return {...rolledOut(note || judgement.note), replicas: judgement.replicas}
 }
 
 function rolledBack(run: CanaryRun): WorkloadStatus {
-  const {canary, context, difference} = run
-  const {lastAppliedSpec, lastPromotedSpec} = canary.status ?? {}
-  // Going back to the promoted template starts no run, so Failed stays although the primary is right.
-  const onPromoted = difference === '' && Boolean(lastPromotedSpec) && lastAppliedSpec === lastPromotedSpec
-  if (onPromoted && !tracksConfigs(canary) && run.primary.judge().state !== 'failed') {
+  if (isBackOnPromoted(run)) {
     return promoted(run, 'back on the promoted template; phase Failed is left from an earlier run')
   }
   if (!run.isCurrent && !run.outlastedLook()) {
-    return progressing(`${awaitedLook(canary)}: phase Failed may be left from an earlier run`)
+    return progressing(`${awaitedLook(run)}: phase Failed may be left from an earlier run`)
   }
-  const outcome = onPromoted
+  return failureOf(run)
+}
+
+function hasPromotedTemplate({canary, difference}: CanaryRun): boolean {
+  const {lastAppliedSpec, lastPromotedSpec} = canary.status ?? {}
+  return difference === '' && Boolean(lastPromotedSpec) && lastAppliedSpec === lastPromotedSpec
+}
+
+/** Going back to the promoted template starts no run, so Failed stays although the primary is right. */
+function isBackOnPromoted(run: CanaryRun): boolean {
+  return hasPromotedTemplate(run) && !tracksConfigs(run.canary) && run.primary.judge().state !== 'failed'
+}
+
+function failureOf(run: CanaryRun): WorkloadStatus {
+  const {canary, context} = run
+  const outcome = hasPromotedTemplate(run)
     ? 'its last run failed; the primary has this pod template, but may lack a change to its ConfigMaps or Secrets'
     : 'Flagger gave up on it and did not complete the promotion'
   const command = `kubectl describe canary ${canary.metadata.name} -n ${namespaceOf(canary)}`
-  return failed(
+  const failure = failed(
     [outcome, complaintsOf(canary, context).join('; ')].filter(Boolean).join(': '),
     `See \`${command}\`. Flagger tries again only after the next change to ${run.target.title} or its configuration.`
   )
+  return {...failure, failedAt: phaseBeganAt(canary)}
 }
 
 /** The primary's own state, unless it has rolled out. */
 function unfinished(primary: Half, activity: string): WorkloadStatus | undefined {
   const judgement = primary.judge()
   if (judgement.state === 'rolled_out') return undefined
-  return {...judgement, message: `${activity}; ${primary.title}: ${judgement.message}`}
+  // More than pods may be missing: Flagger starts no run until they are there.
+  return {...judgement, lacksOnlyPods: false, message: `${activity}; ${primary.title}: ${judgement.message}`}
 }
 
 function tracksConfigs({status}: Canary): boolean {
   return Object.keys(status?.trackedConfigs ?? {}).length > 0
 }
 
-function awaitedLook(canary: Canary): string {
-  return `waiting for Flagger's next look (every ${formatDuration(intervalOf(canary))})`
+function awaitedLook(run: CanaryRun): string {
+  const obstacle = whyPutOff(run.canary, run)
+  return `waiting for Flagger's next look (${obstacle || `every ${formatDuration(intervalOf(run.canary))}`})`
 }

@@ -1,11 +1,19 @@
-import {namespaceOf, progressing, rolledOut, together, Unavailable, unlessForbidden} from '../../judge/api/index.js'
-import type {Context, NewPods, WorkloadKind, WorkloadStatus} from '../../judge/api/index.js'
+import {
+  hasOwnerOfKind,
+  namespaceOf,
+  progressing,
+  rolledOut,
+  together,
+  Unavailable,
+  unlessForbidden
+} from '../../judge/api/index.js'
+import type {Context, NewPods, PodTemplate, WorkloadKind, WorkloadStatus} from '../../judge/api/index.js'
 import {digestOfJson} from '../../model/digest.js'
 import type {KubeObject, Resource} from '../../model/kubernetes.js'
 import {daemonSet} from '../core/daemon-set.js'
 import {deployment} from '../core/deployment.js'
 import {services, type Canary} from './resources.js'
-import {firstDifference, withoutFlaggerMarks, type Template} from './template.js'
+import {firstDifference, SCALE_TO_ZERO, withoutFlaggerMarks, type Template} from './template.js'
 
 /** The target or the primary. */
 export interface Half {
@@ -13,6 +21,9 @@ export interface Half {
   title: string
   judge(): WorkloadStatus
   newPods(): NewPods | undefined
+  /** Without Flagger's marks, which come and go with each run. */
+  template(): PodTemplate | undefined
+  revisions(): readonly KubeObject[]
 }
 
 /** The target that a release edits, and the primary that serves the traffic. */
@@ -23,9 +34,11 @@ export interface Pair {
   fingerprint: string | undefined
   /** Where the primary is not a copy of the target: empty for nowhere, undefined when they cannot be compared. */
   difference: string | undefined
+  /** Set when that is for want of a permission. */
+  denial?: Unavailable
 }
 
-type Templated = KubeObject & {spec?: {template?: Template}}
+type Templated = KubeObject & {spec?: {replicas?: number; template?: PodTemplate}}
 
 export function pairOf(canary: Canary, context: Context): Pair {
   const {apiVersion = 'v1', kind = '', name = ''} = canary.spec?.targetRef ?? {}
@@ -33,19 +46,34 @@ export function pairOf(canary: Canary, context: Context): Pair {
   if (kind === 'Deployment') return readPair(deployment, content, canary, context)
   if (kind === 'DaemonSet') return readPair(daemonSet, content, canary, context)
 
+  const service = {resource: services, judge: () => rolledOut()}
   // A Knative Service has the same kind in another group, and no primary.
-  if (kind === 'Service' && !apiVersion.includes('/')) {
-    const service = {resource: services, judge: () => rolledOut()}
-    const pair = unlessForbidden(() => readPair(service, ({spec}) => ({spec}), canary, context))
-    if (!(pair instanceof Unavailable)) return pair
-    context.remarks.warn(`${pair.message}, so a Canary's Service cannot be compared with its primary`)
+  const isService = kind === 'Service' && !apiVersion.includes('/')
+  const pair = isService ? unlessForbidden(() => readPair(service, ({spec}) => ({spec}), canary, context)) : undefined
+  if (pair && !(pair instanceof Unavailable)) return pair
+  const opaque: Half = {
+    title: `${kind} ${name}`,
+    judge: () => rolledOut(),
+    newPods: () => undefined,
+    template: () => undefined,
+    revisions: () => []
   }
-  const opaque: Half = {title: `${kind} ${name}`, judge: () => rolledOut(), newPods: () => undefined}
-  return {target: opaque, primary: opaque, fingerprint: '', difference: undefined}
+  return {target: opaque, primary: opaque, fingerprint: '', difference: undefined, denial: pair}
+}
+
+/** A workload that a Canary drives has a primary beside it, and is scaled to zero between runs. */
+export function mayDrive(workload: Templated, {view}: Context): boolean {
+  const kind = [deployment, daemonSet].find(({resource}) => resource.kind === workload.kind)
+  if (!kind) return false
+  const {replicas, template} = workload.spec ?? {}
+  if (replicas === 0 || template?.spec?.nodeSelector?.[SCALE_TO_ZERO] !== undefined) return true
+  const name = `${workload.metadata.name}-primary`
+  const primary = unlessForbidden(() => view.get<KubeObject>(kind.resource, namespaceOf(workload), name))
+  return primary instanceof Unavailable || (primary !== undefined && hasOwnerOfKind(primary, 'Canary'))
 }
 
 function readPair<T extends KubeObject>(
-  kind: Pick<WorkloadKind<T>, 'judge' | 'newPods'> & {resource: Resource<T>},
+  kind: Pick<WorkloadKind<T>, 'judge' | 'newPods' | 'template' | 'revisions'> & {resource: Resource<T>},
   content: (object: T) => Template,
   canary: Canary,
   context: Context
@@ -59,7 +87,12 @@ function readPair<T extends KubeObject>(
       if (!object) return progressing('it does not exist')
       return object.metadata.deletionTimestamp ? progressing('it is being deleted') : kind.judge(object, context)
     },
-    newPods: () => object && kind.newPods?.(object, context)
+    newPods: () => object && kind.newPods?.(object, context),
+    template() {
+      const template = object && kind.template?.(object, context)
+      return template && withoutFlaggerMarks(template)
+    },
+    revisions: () => (object && kind.revisions?.(object, context)) ?? []
   })
   return {
     target: half(name, target),

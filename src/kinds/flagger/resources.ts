@@ -1,4 +1,5 @@
 import type {V1ServiceSpec} from '@kubernetes/client-node'
+import {conditionOf} from '../../judge/api/index.js'
 import {parseGoDuration} from '../../model/duration.js'
 import {defineResource, type AsJson, type Condition, type KubeObject} from '../../model/kubernetes.js'
 import {pick} from '../../model/trim.js'
@@ -10,6 +11,7 @@ export interface Analysis {
   maxWeight?: number
   stepWeight?: number
   stepWeights?: number[]
+  primaryReadyThreshold?: number
   webhooks?: {name: string; type?: string}[]
 }
 
@@ -26,6 +28,8 @@ export interface Canary extends KubeObject {
     canaryWeight?: number
     iterations?: number
     failedChecks?: number
+    /** When Flagger last wrote the status. */
+    lastTransitionTime?: string
     lastAppliedSpec?: string
     lastPromotedSpec?: string
     /** Keyed `configmap/<name>` or `secret/<name>`. */
@@ -47,13 +51,14 @@ export const canaries = defineResource<Canary>(
       ...pick(spec, 'targetRef', 'provider', 'skipAnalysis', 'suspend'),
       analysis: spec.analysis && {
         ...pick(spec.analysis, 'interval', 'threshold', 'iterations', 'maxWeight', 'stepWeight', 'stepWeights'),
+        ...pick(spec.analysis, 'primaryReadyThreshold'),
         // A webhook's address and metadata may hold a token.
         webhooks: spec.analysis.webhooks?.map(webhook => pick(webhook, 'name', 'type'))
       }
     },
     status: status && {
       ...pick(status, 'phase', 'conditions', 'canaryWeight', 'iterations', 'failedChecks'),
-      ...pick(status, 'lastAppliedSpec', 'lastPromotedSpec', 'trackedConfigs')
+      ...pick(status, 'lastAppliedSpec', 'lastPromotedSpec', 'lastTransitionTime', 'trackedConfigs')
     }
   })
 )
@@ -73,6 +78,11 @@ const SHORTEST_INTERVAL_MS = 10_000
 /** How often Flagger looks at the target. */
 export function intervalOf({spec}: Canary): number {
   return Math.max(SHORTEST_INTERVAL_MS, parseGoDuration(spec?.analysis?.interval ?? '') ?? DEFAULT_INTERVAL_MS)
+}
+
+/** `lastTransitionTime` does not tell: a Failed Canary's is written again at every look. */
+export function phaseBeganAt(canary: Canary): string | undefined {
+  return conditionOf(canary, 'Promoted')?.lastUpdateTime
 }
 
 export function phaseOf({status}: Canary): string {

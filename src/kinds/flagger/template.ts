@@ -1,12 +1,12 @@
 // The edits that Flagger makes when it copies a pod template to the primary:
 // https://github.com/fluxcd/flagger/blob/15bd6ad/pkg/canary/deployment_controller.go
 
-export interface Template {
+export interface Template<Spec extends object = object> {
   metadata?: {labels?: Record<string, string>; annotations?: Record<string, string>}
-  spec?: object
+  spec?: Spec
 }
 
-const SCALE_TO_ZERO = 'flagger.app/scale-to-zero'
+export const SCALE_TO_ZERO = 'flagger.app/scale-to-zero'
 const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt'
 
 /** The places where the primary may have `-primary` after the target's value. */
@@ -17,15 +17,17 @@ const SUFFIXED = [
 ]
 
 /** A template without what Flagger adds to it or drops from it. */
-export function withoutFlaggerMarks({metadata, spec = {}}: Template): Template {
+export function withoutFlaggerMarks<Spec extends {nodeSelector?: Record<string, string>}>({
+  metadata,
+  spec
+}: Template<Spec>): Template<Spec> {
   const isMark = (key: string): boolean =>
     key === 'flagger-id' || key === SCALE_TO_ZERO || key.includes('toolkit.fluxcd.io')
   const unmarked = (map: Record<string, string> = {}): Record<string, string> =>
     Object.fromEntries(Object.entries(map).filter(([key]) => !isMark(key)))
-  const {nodeSelector, ...rest}: {nodeSelector?: Record<string, string>} = spec
   return {
     metadata: {labels: unmarked(metadata?.labels), annotations: unmarked(metadata?.annotations)},
-    spec: {...rest, nodeSelector: unmarked(nodeSelector)}
+    spec: {...spec, nodeSelector: unmarked(spec?.nodeSelector)} as Spec
   }
 }
 
