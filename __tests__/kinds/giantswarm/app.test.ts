@@ -5,23 +5,19 @@ import {manifest, PREVIOUS, WANTED} from '../../fixtures/common.js'
 import {after, editSpec, Story, type Move} from '../../fixtures/story.js'
 import {deployment} from '../../fixtures/workloads.js'
 import {mergePatch} from '../../lab/manifest.js'
-import {
-  clusterOf,
-  doesNotFollow,
-  fails,
-  GREEN,
-  greenBut,
-  isSuspended,
-  look,
-  testCases,
-  waits,
-  type Case
-} from '../outcome.js'
+import {clusterOf, doesNotFollow, fails, GREEN, greenBut, look, testCases, waits, type Case} from '../outcome.js'
 
 const at = (version: string, ...moves: Move[]) => after(app({version}), deployApp(), ...moves)
 const bump = editSpec({version: WANTED})
 const bumped = (...moves: Move[]) => at(PREVIOUS, bump, ...moves)
 const annotated = (annotations: object, object = bumped()) => mergePatch(object, {metadata: {annotations}})
+const needsPerson = (message: RegExp, nextStep?: RegExp) =>
+  waits(new RegExp(`${message.source}.*a change still to apply`), nextStep)
+const UNSEEN = {
+  verdict: 'unverified',
+  message: expect.stringMatching(/another cluster/),
+  nextStep: expect.stringMatching(/remote-clusters/)
+}
 const FAST = {failFast: true}
 const DEADLINE = {timeIsUp: true}
 const REJECTIONS = [
@@ -46,6 +42,12 @@ describe('versions and statuses', () => testCases([
   ['moved away from the version', [at(WANTED, editSpec({version: PREVIOUS}))], doesNotFollow(/pinned/)],
   ['moved back to the version', [at('1.3.0', bump)], waits(/status is of 1.3.0/)],
   ['failed', [bumped(helmReports('failed', 'hook failed'))], fails(/1.2.0 failed: hook failed/)],
+  ['failed, and pinned back', [bumped(helmReports('failed', 'hook failed'), editSpec({version: PREVIOUS}))], fails(/1.2.0 failed.*hook failed.*stopped following/)],
+  ['rejected, and pinned back', [bumped(chartOperatorFails('invalid-manifest', 'web-1.2.0.tgz'), editSpec({version: PREVIOUS}))], fails(/1.2.0 failed/)],
+  ['pinned to another version that failed', [at(PREVIOUS, helmReports('failed', 'old'))], doesNotFollow(/pinned/)],
+  ['another build than the wanted one', [at('1.2.0+41')], {verdict: expect.not.stringMatching('rolled_out'), message: expect.stringMatching(/not the build \+42/)}, {version: '1.2.0+42'}],
+  ['another build than its spec names', [at('1.2.0+41', editSpec({version: '1.2.0+42'}))], waits(/not applied/)],
+  ['the wanted build', [at('1.2.0+42')], GREEN, {version: '1.2.0+42'}],
   ['waiting for other Apps', [annotated({'app-operator.giantswarm.io/depends-on': 'db,cache'})], waits(/depends on db,cache/)],
   ['by its own spec', [at('5.0.0')], GREEN, {charts: [], workloads: [{...kind.resource, namespace: 'apps', name: 'web'}]}],
   ...['pending-install', 'pending-upgrade', 'pending-rollback', 'uninstalling', 'uninstalled', 'superseded', 'unknown'].map((status): Case =>
@@ -92,16 +94,16 @@ const PAST = '2020-01-01T00:00:00Z'
 // prettier-ignore
 describe('pauses and cordons', () => testCases([
   ...['app-operator.giantswarm.io', 'operatorkit.giantswarm.io', 'cluster.x-k8s.io', 'chart-operator.giantswarm.io'].map((prefix): Case =>
-    [`${prefix}/paused`, [annotated({[`${prefix}/paused`]: 'true'})], isSuspended(/paused/, new RegExp(prefix))]),
+    [`${prefix}/paused`, [annotated({[`${prefix}/paused`]: 'true'})], needsPerson(/paused/, new RegExp(prefix))]),
   ['paused: false', [annotated({'cluster.x-k8s.io/paused': 'false'})], waits(/not applied/)],
   ['paused at the version', [annotated({'cluster.x-k8s.io/paused': 'true'}, at(WANTED))], greenBut(/runs 1.2.0 but is suspended/)],
-  ['a cordon', [annotated({[APP_CORDON]: '2999-01-01T00:00:00Z'})], isSuspended(/cordon-until/)],
-  ['an unreadable cordon', [annotated({[APP_CORDON]: 'soon'})], isSuspended(/cordon-until/)],
+  ['a cordon', [annotated({[APP_CORDON]: '2999-01-01T00:00:00Z'})], needsPerson(/cordon-until/)],
+  ['an unreadable cordon', [annotated({[APP_CORDON]: 'soon'})], needsPerson(/cordon-until/)],
   ['an expired cordon', [annotated({[APP_CORDON]: PAST}, bumped(appOperatorReports('cordoned', '')))], waits(/cordoned/)],
-  ['a cordon in the status alone', [bumped(appOperatorReports('cordoned', ''))], isSuspended(/cordon-until/)],
-  ["chart-operator's cordon, whatever its date", [annotated({[CHART_CORDON]: PAST, 'chart-operator.giantswarm.io/cordon-reason': 'x'})], isSuspended(/chart-operator/)],
+  ['a cordon in the status alone', [bumped(appOperatorReports('cordoned', ''))], needsPerson(/cordon-until/)],
+  ["chart-operator's cordon, whatever its date", [annotated({[CHART_CORDON]: PAST, 'chart-operator.giantswarm.io/cordon-reason': 'x'})], needsPerson(/chart-operator/)],
   ['the same without a reason', [annotated({[CHART_CORDON]: PAST})], waits(/not applied/)],
-  ['a cordon on the Chart', [bumped(chartOperatorFails('CORDONED', ''))], isSuspended(/chart-operator/)]
+  ['a cordon on the Chart', [bumped(chartOperatorFails('CORDONED', ''))], needsPerson(/chart-operator/)]
 ]))
 
 describe('matching and contents', () => {
@@ -113,8 +115,8 @@ describe('matching and contents', () => {
     ["not by the object's name", [app({chart: 'other'})], {deployments: []}],
     ['not outside namespaces', [shop], {deployments: []}, {namespaces: ['store']}],
     ['not without a spec', [manifest('application.giantswarm.io/v1alpha1', 'App', {})], {verdict: 'not_applicable'}],
-    ['on a workload cluster', [after(app({cluster: 'edge'}), deployApp())], greenBut(/another cluster/)],
-    ['the same without inCluster', [after(app({cluster: 'edge'}, {spec: {kubeConfig: {inCluster: null}}}), deployApp())], greenBut(/another cluster/)]
+    ['on a workload cluster', [after(app({cluster: 'edge'}), deployApp())], UNSEEN],
+    ['the same without inCluster', [after(app({cluster: 'edge'}, {spec: {kubeConfig: {inCluster: null}}}), deployApp())], UNSEEN]
   ])
 
   test.each([

@@ -3,7 +3,7 @@ import {PREVIOUS, WANTED} from '../../fixtures/common.js'
 import {editSpec, Story} from '../../fixtures/story.js'
 import {deploymentUpdate} from '../../fixtures/upgrade.js'
 import type {Names, Scenario} from '../../lab/scenario/scenario.js'
-import {deploymentIs, expectWarning, NO_FOLLOW, saying} from './parts.js'
+import {deploymentIs, saying} from './parts.js'
 
 /** An App that is healthy at 1.1.0. Its name is not the chart's, and its release is in the other namespace. */
 function appUpgrade({name: chart, namespace, otherNamespace}: Names, options?: AppOptions, patch?: object) {
@@ -61,32 +61,24 @@ export const APPS: Scenario[] = [
     }
   },
   {
-    title: 'says that a paused App is suspended',
+    title: 'needs a person for a paused App that asks for the version',
     script(names) {
       const annotations = {'app-operator.giantswarm.io/paused': 'true'}
       const {bump, before} = appUpgrade(names, {}, {metadata: {annotations}})
       return {
         given: [...before, ...bump()],
-        inputs: NO_FOLLOW,
-        verdict: 'not_applicable',
-        check: deploymentIs({state: 'suspended', runningVersion: PREVIOUS, message: saying('paused')})
+        inputs: {'on-pause': 'succeed'},
+        verdict: 'paused',
+        check: deploymentIs({runningVersion: PREVIOUS, message: saying('paused')})
       }
     }
   },
   {
-    title: 'passes with a warning when the workloads are on another cluster',
+    title: "leaves an App's workloads on another cluster unverified",
     script: names => ({
       given: appUpgrade(names, {version: WANTED, cluster: 'edge'}).before,
-      verdict: 'rolled_out',
-      check: result => expectWarning(result, /cluster/)
-    })
-  },
-  {
-    title: 'strict refuses workloads on another cluster',
-    script: names => ({
-      given: appUpgrade(names, {version: WANTED, cluster: 'edge'}).before,
-      inputs: {strict: 'true', ...NO_FOLLOW},
-      verdict: 'not_applicable'
+      verdict: 'unverified',
+      check: deploymentIs({state: 'unverified', nextStep: saying('remote-clusters')})
     })
   }
 ]

@@ -80,7 +80,6 @@ export const APPS: LiveScenario[] = [
     title: 'a commit gives an App new values, which its status does not acknowledge',
     needs: [...NEEDS, ...KUSTOMIZE],
     verdict: 'rolled_out',
-    wrongVerdict: {gives: ['early green'], rule: 4},
     async play(s) {
       await catalog(s)
       await bootstrap(s, {'app/app.yaml': app(s)}, [kustomization(s, 'app')])

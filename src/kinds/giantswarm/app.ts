@@ -1,32 +1,21 @@
-import {causeOf, DEPLOYED, deploying, fetching, flagKey, namespaceOf, specIdOf, timeOf} from '../../judge/api/index.js'
+import {
+  causeOf,
+  DEPLOYED,
+  deploying,
+  fetching,
+  flagKey,
+  namespaceOf,
+  specIdOf,
+  timeOf,
+  unverified
+} from '../../judge/api/index.js'
 import type {Context, DeployerJudgement, DeployerKind, Memory, Status} from '../../judge/api/index.js'
-import {defineResource, type KubeObject} from '../../model/kubernetes.js'
-import {pick} from '../../model/trim.js'
+import {formatDuration} from '../../model/words.js'
 import {bareVersion, sameVersion} from '../../versions/version.js'
 import {helmSelector} from '../common/helm.js'
 import {pinnedElsewhere} from '../common/version-selector.js'
-
-export interface App extends KubeObject {
-  spec: {
-    /** The chart's name. */
-    name: string
-    /** The release's namespace. */
-    namespace: string
-    version: string
-    catalog: string
-    kubeConfig?: {inCluster?: boolean; secret?: {name: string; namespace?: string}; context?: {name?: string}}
-  }
-  /** `version` is that of the newest Helm revision, whatever became of it. */
-  status?: {version?: string; release?: {status?: string; reason?: string; lastDeployed?: string}}
-}
-
-// The schema lets an App go without a spec.
-const UNSET = {name: '', namespace: '', version: '', catalog: ''}
-
-const apps = defineResource<App>('App', 'apps.application.giantswarm.io', ['v1alpha1'], ({spec, status}) => ({
-  spec: pick({...UNSET, ...spec}, 'name', 'namespace', 'version', 'catalog', 'kubeConfig'),
-  status
-}))
+import {RESYNC_MS, unappliedChange, type Change} from './change.js'
+import {apps, releaseStatus, type App} from './resource.js'
 
 const PAUSE_ANNOTATIONS = [
   'app-operator.giantswarm.io/paused',
@@ -48,6 +37,8 @@ const REJECTED = [
 // These heal when the missing object appears.
 const MISCONFIGURED = ['configmap-merge-failed', 'secret-merge-failed', 'resource-not-found']
 
+const CHECK_OPERATORS = "If this lasts, check that an app-operator selects the App's labels and reaches its cluster."
+
 const UNREJECTED = flagKey()
 
 // How the status is written: https://github.com/giantswarm/app-operator/tree/9c3c30d/service/controller/app/resource
@@ -62,7 +53,10 @@ export const app: DeployerKind<App> = {
   judge(object, wanted, context) {
     const {spec, status} = object
     const version = bareVersion(wanted.type === 'chart' ? wanted.version : spec.version)
-    const isThisVersion = sameVersion(status?.version ?? '', version)
+    const isThisVersion = isReported(object, version)
+    const isFinished = isThisVersion && ['deployed', 'failed'].includes(releaseStatus(object))
+    const change = isFinished ? unappliedChange(object, wanted, context) : undefined
+    const own = computeStatus(object, version, change, context)
     // After a failure that stored no revision, the version in the status still runs.
     const runs = status?.release?.status === 'deployed' || [...NOT_FETCHED, ...REJECTED].includes(releaseStatus(object))
     return {
@@ -70,32 +64,54 @@ export const app: DeployerKind<App> = {
       source: `catalog ${spec.catalog}`,
       follows: `version ${spec.version}`,
       runningVersion: runs ? bareVersion(status?.version ?? '') : '',
-      ...computeStatus(object, version, context),
-      ...appliedBy(object, isThisVersion)
+      ...own,
+      ...appliedBy(object, isThisVersion && (!change?.isAwaited || change.isOverdue)),
+      build: isThisVersion ? {version, metadata: metadataOf(status?.version ?? '')} : undefined,
+      failedEarlier: failureAt(object, version)
     }
   }
 }
 
-function releaseStatus({status}: App): string {
-  return status?.release?.status ?? ''
+/** Whether Helm's newest revision is of that version, and of the build that the spec names, if it names one. */
+function isReported({spec, status}: App, version: string): boolean {
+  const reported = status?.version ?? ''
+  const asked = sameVersion(spec.version, version) ? metadataOf(spec.version) : ''
+  return sameVersion(reported, version) && (asked === '' || asked === metadataOf(reported))
 }
 
-function computeStatus(object: App, version: string, {view, memory}: Context): Status {
+function metadataOf(version: string): string {
+  return version.split(/[+_]/)[1] ?? ''
+}
+
+/** What the status still shows of a failure at the version, whatever the spec has come to ask for. */
+function failureAt(object: App, version: string): string | undefined {
+  const state = releaseStatus(object)
+  const reason = object.status?.release?.reason ?? ''
+  const isOfVersion =
+    state === 'failed' ? isReported(object, version) : REJECTED.includes(state) && namesVersion(reason, version)
+  return isOfVersion ? causeOf({reason: state, message: reason}) : undefined
+}
+
+function computeStatus(object: App, version: string, change: Change | undefined, {view, memory}: Context): Status {
   const {spec, status} = object
   const state = releaseStatus(object)
   const reason = status?.release?.reason ?? ''
   const cause = causeOf({reason: state, message: reason})
-  const isThisVersion = sameVersion(status?.version ?? '', version)
+  const isThisVersion = isReported(object, version)
   const wasUnrejected = hasBeenSeenUnrejected(object, memory)
   const hold = holdOn(object, view.now)
 
   if (!sameVersion(spec.version, version)) return pinnedElsewhere(bareVersion(spec.version), version)
-  if (isThisVersion && state === 'deployed') return DEPLOYED
+  if (change?.isAwaited && hold) return heldBy(hold)
+  if (change && !hold && !change.isOverdue) {
+    return deploying(`${change.what} has changed, and the operators have not applied that yet`, CHECK_OPERATORS)
+  }
+  if (isThisVersion && state === 'deployed') return change?.isAwaited ? neverApplied(change) : DEPLOYED
   if (isThisVersion && state === 'failed') {
     const message = `the release of ${version} failed${reason && `: ${reason}`}`
     return {state: 'failed', message, nextStep: 'Mend the cause and release again.'}
   }
-  if (hold) return {state: 'suspended', message: `is held by ${hold}`, nextStep: `Remove the annotation \`${hold}\`.`}
+  if (hold) return heldBy(hold)
   if (REJECTED.includes(state)) {
     const attemptFailed = wasUnrejected || namesVersion(reason, version)
     const whose = attemptFailed ? `${version} was rejected` : 'its status, which may predate the change, is a rejection'
@@ -110,6 +126,19 @@ function computeStatus(object: App, version: string, {view, memory}: Context): S
   if (state && (isThisVersion || !status?.version))
     return deploying(`the release is not deployed yet: ${cause}`, 'The operators look again within five minutes.')
   return awaitOperators(object, version, cause)
+}
+
+/** By now it is known that its spec asks for what is wanted. */
+function heldBy(annotation: string): Status {
+  const nextStep = `Remove the annotation \`${annotation}\`.`
+  return {state: 'suspended', message: `is held by ${annotation}`, nextStep, asksForChange: true}
+}
+
+function neverApplied({what}: Change): Status {
+  return unverified(
+    `${what} has changed, but Helm has not run in the ${formatDuration(RESYNC_MS)} since`,
+    'Check that app-operator and chart-operator are at work. They skip a change that alters no values: if this is one, set `allow-unverified: true`.'
+  )
 }
 
 /** The status has no generation. A rejection belongs to the present spec if we saw that spec without it. */
@@ -129,7 +158,7 @@ function awaitOperators(object: App, version: string, cause: string): Status {
   const dependencies = object.metadata.annotations?.['app-operator.giantswarm.io/depends-on']
   return dependencies
     ? deploying(`${message}; it depends on ${dependencies}`, 'Check that those Apps are deployed.')
-    : deploying(message, "If this lasts, check that an app-operator selects the App's labels and reaches its cluster.")
+    : deploying(message, CHECK_OPERATORS)
 }
 
 function namesVersion(text: string, version: string): boolean {
@@ -154,16 +183,20 @@ function holdOn(object: App, now: number): string | undefined {
   return cordoned || releaseStatus(object) === 'CORDONED' ? chartCordon : undefined
 }
 
-function appliedBy(object: App, isThisVersion: boolean): Pick<DeployerJudgement, 'release' | 'managed'> {
+/** `deployed` comes with no health check: the operators do not have Helm wait. */
+function appliedBy(object: App, isReached: boolean): Pick<DeployerJudgement, 'release' | 'managed'> {
   const {spec, status} = object
   const {secret, context, inCluster = !secret?.name} = spec.kubeConfig ?? {}
   const name = inCluster ? object.metadata.name : withoutClusterName(object)
-  const helm = {name, namespace: spec.namespace, version: bareVersion(spec.version)}
+  const helm = {name, namespace: spec.namespace, version: bareVersion(spec.version), manager: 'chart-operator'}
   const live = releaseStatus(object) === 'deployed' ? 'desired' : 'applying'
+  const since = timeOf(status?.release?.lastDeployed)
+  const reportedAt = object.writes?.status ?? 0
+  const until = live === 'desired' && reportedAt >= (since ?? Infinity) ? reportedAt : undefined
   const kubeconfig = secret?.name ? {namespace: secret.namespace || namespaceOf(object), name: secret.name} : undefined
   const cluster = kubeconfig && {secret: kubeconfig, keys: ['value', 'kubeConfig'], context: context?.name ?? ''}
   return {
-    release: isThisVersion ? {helm, live, since: timeOf(status?.release?.lastDeployed)} : {helm, live: 'previous'},
+    release: isReached ? {helm, live, since, until} : {helm, live: 'previous'},
     managed: {
       inventory: [],
       selector: {...helmSelector(helm), label: {key: 'app.kubernetes.io/managed-by', value: 'Helm'}},

@@ -1,0 +1,109 @@
+import {describe, expect, test} from '@jest/globals'
+import {app as kind} from '../../../src/kinds/giantswarm/app.js'
+import {trimObject} from '../../../src/model/trim.js'
+import {app} from '../../fixtures/app.js'
+import {COMMIT} from '../../fixtures/commits.js'
+import {manifest, WANTED} from '../../fixtures/common.js'
+import {apply, changeEvent, gitRepository, kustomization} from '../../fixtures/kustomization.js'
+import {after} from '../../fixtures/story.js'
+import {waitingForCommit} from '../../judge/revision.js'
+import {NOW} from '../../judge/rules/shipper.js'
+import {MINUTE, naming, Waiting} from '../../judge/waiting.js'
+import {timestamp, type Manifest} from '../../lab/manifest.js'
+import {clusterOf} from '../outcome.js'
+
+const LONG_AGO = NOW - 600 * MINUTE
+const FETCHED = NOW - MINUTE
+const PAUSED = {metadata: {annotations: {'app-operator.giantswarm.io/paused': 'true'}}}
+const CHARTED = {metadata: {labels: {'helm.sh/chart': 'bundle-2.0.0'}}}
+
+/** An App at the wanted version, by when each part was last written. */
+function written(times: Record<string, number> = {}, patch: object = {}, state = 'deployed'): Manifest {
+  const {deployed = LONG_AGO, spec = deployed, config = deployed, status = deployed, generation = 2} = times
+  const entry = (manager: string, at: number, fieldsV1: object) => ({manager, time: timestamp(at), fieldsV1})
+  const managedFields = [
+    entry('kustomize-controller', spec, {'f:spec': {}}),
+    entry('app-operator', config, {
+      'f:metadata': {'f:annotations': {'f:app-operator.giantswarm.io/latest-secret-version': {}}}
+    }),
+    entry('app-operator', status, {'f:status': {}}),
+    entry('kubectl-label', NOW, {'f:metadata': {'f:labels': {'f:team': {}}}})
+  ]
+  const object = app({generation}, {spec: {userConfig: {configMap: {name: 'values', namespace: 'apps'}}}, ...patch})
+  const release = {status: state, lastDeployed: timestamp(deployed)}
+  return {...object, metadata: {...object.metadata, managedFields}, status: {version: WANTED, release}}
+}
+
+const root = after(kustomization({name: 'root'}), apply(COMMIT, [app(), manifest('v1', 'ConfigMap', {name: 'values'})]))
+const newValues = changeEvent(root, 'ConfigMap/apps/values configured', NOW)
+const committed = (...objects: Manifest[]) =>
+  waitingForCommit([gitRepository({fetchedAt: FETCHED}), root, ...objects], {onPause: 'succeed'})
+
+describe('a commit', () => {
+  test.each([
+    ['that leaves the App alone', [written()]],
+    ['after a write that never needed applying', [written({spec: FETCHED - MINUTE})]],
+    ['that relabels an App whose spec has never changed', [written({spec: NOW - 1000, generation: 1})]],
+    ['whose change is applied', [written({spec: FETCHED, deployed: FETCHED + 1000})]],
+    ['whose change is applied by a slow clock', [written({spec: NOW, deployed: NOW - 2000})]],
+    ['whose values were applied before Flux told of them', [written({deployed: FETCHED}), newValues]],
+    ['that leaves a paused App alone', [written({}, PAUSED)]]
+  ])('%s passes at once', (_title, objects) => expect(committed(...objects).see().verdict).toBe('rolled_out'))
+
+  describe.each([
+    ['spec', {spec: FETCHED}, [], /its spec has changed/],
+    ['configuration, as app-operator tells', {config: FETCHED}, [], /its configuration has changed/],
+    ['values, as only Flux tells', {}, [newValues], /ConfigMap apps\/values has changed/]
+  ])('that changes its %s', (_title, times, others, message) => {
+    test('is waited for until Helm has run', () => {
+      const waiting = committed(written(times), ...others)
+      waiting.see()
+      expect(waiting.after(2 * MINUTE)).toMatchObject({verdict: 'pending', reason: expect.stringMatching(message)})
+      expect(waiting.see(written({...times, deployed: NOW})).verdict).toBe('rolled_out')
+    })
+
+    test('is unverified if Helm never runs', () => {
+      const waiting = committed(written(times), ...others)
+      expect(waiting.after(6 * MINUTE)).toMatchObject({verdict: 'unverified', reason: expect.stringMatching(message)})
+    })
+
+    test('needs a person while the App is paused', () =>
+      expect(committed(written(times, PAUSED), ...others).see().verdict).toBe('paused'))
+
+    test('is not failed by the failure that it may mend, unless Helm never runs', () => {
+      const waiting = committed(written(times, {}, 'failed'), ...others)
+      expect([waiting.see().verdict, waiting.after(6 * MINUTE).verdict]).toEqual(['pending', 'rollout_failed'])
+    })
+  })
+
+  test('is still waited for when the old status comes back', () => {
+    const waiting = committed(written({spec: FETCHED}))
+    waiting.see()
+    expect(waiting.see(written({spec: FETCHED, status: NOW})).verdict).toBe('pending')
+  })
+})
+
+describe('a write that is not known to be awaited', () => {
+  test.each([
+    ['under a wait for the version, which runs', (object: Manifest) => new Waiting([object]), {}],
+    ['by a chart, which relabels the App with each version', committed, CHARTED]
+  ])('%s, is given a moment', (_title, waitFor, patch) => {
+    const waiting = waitFor(written({spec: NOW}, patch))
+    waiting.cluster.now = NOW
+    expect([waiting.see().verdict, waiting.after(10_000).verdict]).toEqual(['pending', 'rolled_out'])
+  })
+
+  test.each([
+    ['just now', NOW, ['pending', 'unverified']],
+    ['long ago', NOW - 60 * MINUTE, ['rolled_out', 'rolled_out']]
+  ])('to a named App, %s', (_title, spec, verdicts) => {
+    const waiting = new Waiting([written({spec})], naming(app()))
+    expect([waiting.see().verdict, waiting.after(6 * MINUTE).verdict]).toEqual(verdicts)
+  })
+})
+
+test("a release is chart-operator's, and ends when it is reported", () => {
+  const object: any = trimObject(kind.resource, written({status: LONG_AGO + MINUTE}) as any)
+  const {result} = clusterOf([]).pass(context => kind.judge(object, {type: 'spec', revision: undefined}, context))
+  expect(result.release).toMatchObject({since: LONG_AGO, until: LONG_AGO + MINUTE, helm: {manager: 'chart-operator'}})
+})

@@ -1,0 +1,55 @@
+// An App's status has no generation. All that shows new values under the same version is a later `lastDeployed`.
+
+import {flagKey, idOf, timeOf, timerKey, type Context, type Wanted} from '../../judge/api/index.js'
+import {describe} from '../../model/words.js'
+import {configsOf, type App} from './resource.js'
+
+// Times have whole seconds, and `lastDeployed` is from the clock of chart-operator's machine.
+const CLOCK_SLACK_MS = 2_000
+// The operators act at once, or else when they look at everything again, after five minutes.
+export const RESYNC_MS = 330_000
+// For a write that may well change no values: they take about a second to upgrade a release that has no hooks.
+const REACTION_MS = 10_000
+
+const UNANSWERED = flagKey()
+const AWAITED = flagKey()
+const UNAPPLIED = timerKey()
+
+/** What has changed since Helm last ran for the App. */
+export interface Change {
+  /** `its spec`. */
+  what: string
+  /** Whether it is known to be part of what is awaited. Any other change is only given a moment. */
+  isAwaited: boolean
+  /** The operators have had their time. */
+  isOverdue: boolean
+}
+
+/** Undefined if nothing is left to wait for. Throws Unavailable. */
+export function unappliedChange(object: App, wanted: Wanted, context: Context): Change | undefined {
+  const {view, memory} = context
+  const deployedAt = timeOf(object.status?.release?.lastDeployed)
+  if (deployedAt === undefined) return undefined
+  const applied = wanted.type === 'spec' ? wanted.applied : undefined
+  const {spec = 0, isRelabelled = false, configuration = 0, status = 0} = object.writes ?? {}
+  const writes = [
+    {what: 'its spec', at: spec, isCertain: !isRelabelled},
+    {what: 'its configuration', at: configuration, isCertain: true}
+  ].filter(({at}) => {
+    // A status that was written later answers the write, unless it was seen to come back unchanged.
+    const isUnanswered = wanted.type === 'chart' ? at > status : at >= status
+    return at > deployedAt + CLOCK_SLACK_MS && memory.seen(UNANSWERED, idOf(object, at, deployedAt), isUnanswered)
+  })
+  // app-operator's annotation comes a moment after the change, and never if it is down.
+  const since = applied?.since ?? 0
+  const changed = deployedAt < since - CLOCK_SLACK_MS && configsOf(object).find(config => applied?.hasChanged(config))
+  if (changed) writes.unshift({what: describe(changed), at: since, isCertain: true})
+
+  const changes = writes.map(({what, at, isCertain}): Change => {
+    const id = idOf(object, what, at)
+    const isInTime = at >= (applied?.since ?? view.now - RESYNC_MS) - CLOCK_SLACK_MS
+    const isAwaited = memory.seen(AWAITED, id, wanted.type === 'spec' && isCertain && isInTime)
+    return {what, isAwaited, isOverdue: memory.heldFor(UNAPPLIED, id, isAwaited ? RESYNC_MS : REACTION_MS, at)}
+  })
+  return changes.find(({isAwaited}) => isAwaited) ?? changes.find(({isOverdue}) => !isOverdue)
+}
