@@ -47,6 +47,10 @@ rules:
     verbs: [list, watch]
     resources:
       - kustomizations
+  - apiGroups: [source.extensions.fluxcd.io]
+    verbs: [list, watch]
+    resources:
+      - artifactgenerators
   - apiGroups: [source.toolkit.fluxcd.io]
     verbs: [list, watch]
     resources:

@@ -17,6 +17,10 @@ rules:
     verbs: [patch]
     resources:
       - kustomizations
+  - apiGroups: [source.extensions.fluxcd.io]
+    verbs: [patch]
+    resources:
+      - artifactgenerators
   - apiGroups: [source.toolkit.fluxcd.io]
     verbs: [patch]
     resources:

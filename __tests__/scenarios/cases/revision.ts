@@ -24,9 +24,10 @@ import {argoUpgrade} from './argo-cd.js'
 const MINUTE = 60_000
 
 /** A wait for the commit, in a repository that is the scenario's own. `stable` stays at the commit before. */
-function forCommit({name}: Names, inputs: Script['inputs'] = {}): Pick<Script, 'inputs' | 'onGitHub'> {
+function forCommit({name, namespace}: Names, inputs: Script['inputs'] = {}): Pick<Script, 'inputs' | 'onGitHub'> {
   return {
-    inputs: {version: '', charts: '', revision: COMMIT, ...inputs},
+    // Scenarios share a cluster and their hashes, so another's source would be taken for a mirror.
+    inputs: {version: '', charts: '', revision: COMMIT, namespaces: namespace, ...inputs},
     onGitHub(github) {
       github.repository = `example/${name}`
       github.addCommit(LATER, [github.addCommit(COMMIT, [OLD])])

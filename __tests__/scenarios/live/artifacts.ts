@@ -27,7 +27,6 @@ export const ARTIFACTS: LiveScenario[] = [
     title: 'a workflow pushes each commit as an OCI artifact, with --source and --revision',
     needs: KUSTOMIZE,
     verdict: 'rolled_out',
-    wrongVerdict: {gives: ['not_applicable'], rule: 4},
     async play(s) {
       await s.publish.commit('Deploy the app', app(s, '1.1.0'))
       await s.publish.artifact()
@@ -44,7 +43,6 @@ export const ARTIFACTS: LiveScenario[] = [
     title: 'the only reader of the commit has an ExternalArtifact',
     needs: WITH_WATCHER,
     verdict: 'rolled_out',
-    wrongVerdict: {gives: ['not_applicable'], rule: 4},
     async play(s) {
       const [generator, reader] = generated(s)
       await s.create(generator)

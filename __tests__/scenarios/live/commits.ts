@@ -82,9 +82,6 @@ function valuesFrom(id: string, title: string, interval: string, inputs: Record<
   }
 }
 
-// A HelmChart turns Ready for the new commit one write before it names the new artifact.
-const TAKES_THE_OLD_CHART: LiveScenario['wrongVerdict'] = {gives: ['early green'], rule: 4}
-
 export const COMMITS: LiveScenario[] = [
   imageBump(
     'commit/no-health-checks',
@@ -129,7 +126,6 @@ export const COMMITS: LiveScenario[] = [
     title: 'a chart in Git changes, with a new version',
     needs: HELM,
     verdict: 'rolled_out',
-    wrongVerdict: TAKES_THE_OLD_CHART,
     async play(s) {
       await bootstrap(s, chartFiles(s, '1.1.0'), [chartInGit(s)])
       await merge(s, 'Release 1.2.0', chartFiles(s, '1.2.0'))
@@ -141,7 +137,6 @@ export const COMMITS: LiveScenario[] = [
     title: 'a chart in Git changes but keeps its version, so Flux never builds it',
     needs: HELM,
     verdict: ['timeout', 'rollout_failed', 'not_applicable'],
-    wrongVerdict: {gives: ['rolled_out'], rule: 4},
     async play(s) {
       await bootstrap(s, chartFiles(s, '1.1.0'), [chartInGit(s)])
       await merge(s, 'Change the greeting', chartFiles(s, '1.1.0', {greeting: 'hello'}), {timeout: '25s'})
@@ -155,7 +150,6 @@ export const COMMITS: LiveScenario[] = [
     title: 'the same change, with reconcileStrategy: Revision',
     needs: HELM,
     verdict: 'rolled_out',
-    wrongVerdict: TAKES_THE_OLD_CHART,
     async play(s) {
       await bootstrap(s, chartFiles(s, '1.1.0'), [chartInGit(s, {reconcileStrategy: 'Revision'})])
       await merge(s, 'Change the greeting', chartFiles(s, '1.1.0', {greeting: 'hello'}))
@@ -169,7 +163,6 @@ export const COMMITS: LiveScenario[] = [
     title: 'a commit changes only a substituteFrom ConfigMap, and its reader builds before that is applied',
     needs: KUSTOMIZE,
     verdict: 'rolled_out',
-    wrongVerdict: {gives: ['early green'], rule: 4},
     async play(s) {
       const settings = (greeting: string) => ({'settings/settings.yaml': configMap('settings', {greeting})})
       const postBuild = {substituteFrom: [{kind: 'ConfigMap', name: 'settings'}]}

@@ -1,22 +1,41 @@
-import {conditionOf, fetching, nameOf} from '../../judge/api/index.js'
-import type {Context, Status, Wanted} from '../../judge/api/index.js'
-import {desiredOfRepository, matchReaders} from './git-repository.js'
+// A HelmRelease's end of a commit's trace. Once its source holds the commit, the release's own spec says the rest.
+import {nameOf, timeOf, type Context, type Status, type Wanted} from '../../judge/api/index.js'
+import {suspension} from './common.js'
 import type {ChartSource} from './helm-release/chart-source.js'
 import type {HelmRelease} from './helm-release/resource.js'
-import {revisionOf, sourceTrouble} from './sources.js'
+import {newestEntry} from './helm-release/status.js'
+import {helmCharts, revisionOf} from './sources.js'
+import {changedInChart} from './trace/chart.js'
+import {matchReaders} from './trace/match.js'
+import {traceCommit, type Trace} from './trace/trace.js'
 
-export const matchChartReaders = matchReaders<HelmRelease>(({spec}) => spec.chart?.spec.sourceRef)
+export const matchChartReaders = matchReaders<HelmRelease>(({spec}) => spec.chartRef ?? spec.chart?.spec.sourceRef)
 
-/** For a chart in the awaited commit's repository. Once it is built from the commit, the release's spec says the rest. */
 export function awaitCommit(
-  object: HelmRelease,
-  {chain: [repository, chart]}: ChartSource,
+  release: HelmRelease,
+  {chain, artifact}: ChartSource,
   wanted: Wanted,
   context: Context
 ): Pick<Status, 'later'> & {lacking?: Status} {
-  const commit = desiredOfRepository(object, repository, wanted, context)
-  if (!commit || commit.lacking) return {lacking: commit?.lacking}
-  // A HelmChart names the new revision before it has built it, and keeps its old artifact if that fails.
-  if (!chart || conditionOf(chart, 'Ready')?.status === 'True') return {later: commit.later(revisionOf(repository))}
-  return {lacking: fetching(sourceTrouble(chart) || `${nameOf(chart)} is building the chart`)}
+  // Until Flux has made the release's HelmChart, the chain ends at the repository.
+  const source = chain.at(-1)
+  const {chartVersion, lastDeployed} = newestEntry(release) ?? {}
+  const hasItsVersion = source?.kind === helmCharts.kind && chartVersion === revisionOf(source)
+  const deployedAt = hasItsVersion ? timeOf(lastDeployed) : undefined
+  const trace = traceCommit({source, reader: release, deployedAt}, wanted, context)
+  if (!trace) return {}
+
+  const lacking = trace.lacking ?? (release.spec.suspend && artifact?.unloaded ? suspension(release) : undefined)
+  if (lacking?.state === 'suspended') return {lacking: {...lacking, asksForChange: changesChart(trace)}}
+  if (!trace.lacking && trace.lineage.via === 'generator' && (timeOf(lastDeployed) ?? 0) < (trace.unannouncedAt ?? 0)) {
+    context.remarks.unverified(
+      `${nameOf(trace.lineage.source)} takes its revision from another source, so Flux does not upgrade for a commit`,
+      `Remove \`revision\` from that artifact in ${nameOf(trace.lineage.generator)}.`
+    )
+  }
+  return {lacking, later: trace.later}
+}
+
+function changesChart({lineage, trail}: Trace): boolean {
+  return lineage.via === 'chart' && (changedInChart(lineage, trail) ?? []).length > 0
 }

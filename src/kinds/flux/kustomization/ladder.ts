@@ -5,10 +5,12 @@ import {
   deploying,
   flagKey,
   generationIsObserved,
+  idOf,
   nameOf,
-  specIdOf
+  specIdOf,
+  valueKey
 } from '../../../judge/api/index.js'
-import type {Context, Release, Status} from '../../../judge/api/index.js'
+import type {Context, Memory, Release, Status} from '../../../judge/api/index.js'
 import type {Desired} from '../../common/desired.js'
 import {shortRevision} from '../../common/git.js'
 import {currentCondition, requestOnceIdle, suspension} from '../common.js'
@@ -17,6 +19,7 @@ import {kustomizations, type Kustomization} from './resource.js'
 import {failedRuns, latestRun, type Reconciliation} from './run.js'
 
 const AT_REST = flagKey()
+const UNHEALTHY = valueKey<string>()
 
 /** Where a Kustomization stands whose source has what it needs. Throws Unavailable. */
 export function computeStatus(
@@ -71,12 +74,30 @@ function onceApplied(object: Kustomization, run: Reconciliation, {memory, remark
   if (!memory.seen(AT_REST, specIdOf(object, object.status?.lastAppliedRevision), isAtRest)) {
     return deploying(`has applied ${applied(object)}, but Flux is at work on it again`)
   }
+  const doubt = doubtOfHealth(object, run, memory)
+  if (doubt) {
+    const nextStep = 'Mend the cause in a new commit.'
+    return {...DEPLOYED, unhealthy: {message: `has applied ${applied(object)}, but ${doubt}`, nextStep, failing: false}}
+  }
+  // What is left stopped a later run before it changed anything, or left objects that are judged by their own status.
   if (ready?.status === 'False') {
     const why = run.failure ? `, because ${shortRevision(run.revision)} failed` : ''
     const name = nameOf(object)
     remarks.warn(`${name} has applied ${applied(object)} but is not Ready${why}: ${causeOf(ready)}`)
   }
   return DEPLOYED
+}
+
+/** Set from a run that left the objects unhealthy, or changed them where we cannot look, until one succeeds. */
+function doubtOfHealth(object: Kustomization, {failure, revision}: Reconciliation, memory: Memory): string | undefined {
+  const mayHaveApplied = failure?.reason === 'ReconciliationFailed' || failure?.reason === 'PruneFailed'
+  // A retry wipes the failure from the status.
+  let doubt = conditionOf(object, 'Ready')?.status === 'True' ? undefined : memory.get(UNHEALTHY, idOf(object))
+  if (failure?.reason === 'HealthCheckFailed' || (mayHaveApplied && object.spec.kubeConfig)) {
+    doubt = `its run of ${shortRevision(revision)} failed: ${causeOf(failure)}`
+  }
+  memory.set(UNHEALTHY, idOf(object), doubt)
+  return doubt
 }
 
 function underWay(

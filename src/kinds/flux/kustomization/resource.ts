@@ -1,22 +1,38 @@
 import {defineResource, type KubeObject} from '../../../model/kubernetes.js'
 import {pick} from '../../../model/trim.js'
 import type {FluxInventory, FluxKubeConfig, FluxReference, FluxStatus} from '../common.js'
+import {editedWhileSuspended, type Edited} from '../suspended-edit.js'
 
 /** All the runs that built the same manifests and ended alike, whatever their commit. From Flux 2.7. */
 export interface Runs {
   firstReconciled?: string
   lastReconciled?: string
+  lastReconciledDuration?: string
   lastReconciledStatus?: string
   totalReconciliations?: number
   metadata?: {revision?: string}
 }
 
-export interface Kustomization extends KubeObject {
-  spec: {suspend?: boolean; sourceRef: FluxReference; kubeConfig?: FluxKubeConfig}
+export interface Kustomization extends KubeObject, Edited {
+  spec: {
+    suspend?: boolean
+    interval?: string
+    timeout?: string
+    path?: string
+    sourceRef: FluxReference
+    kubeConfig?: FluxKubeConfig
+    dependsOn?: {name: string; namespace?: string}[]
+    postBuild?: {substituteFrom?: {kind: string; name: string; optional?: boolean}[]}
+    wait?: boolean
+    healthChecks?: {apiVersion?: string; kind: string; name: string; namespace?: string}[]
+    healthCheckExprs?: {apiVersion?: string; kind?: string}[]
+  }
   status?: FluxStatus & {
     /** Moves only once the health checks have passed. */
     lastAppliedRevision?: string
+    lastAppliedOriginRevision?: string
     lastAttemptedRevision?: string
+    lastHandledReconcileAt?: string
     inventory?: FluxInventory
     /** Newest first. */
     history?: Runs[]
@@ -27,8 +43,14 @@ export const kustomizations = defineResource<Kustomization>(
   'Kustomization',
   'kustomizations.kustomize.toolkit.fluxcd.io',
   ['v1', 'v1beta2'],
-  ({spec, status}) => ({
-    spec: pick(spec, 'suspend', 'sourceRef', 'kubeConfig'),
-    status
-  })
+  object => {
+    const {spec, status} = object
+    const {postBuild}: Partial<Kustomization['spec']> = pick(spec, 'postBuild')
+    const kept = {
+      ...pick(spec, 'suspend', 'interval', 'timeout', 'path', 'sourceRef', 'kubeConfig', 'dependsOn'),
+      ...pick(spec, 'wait', 'healthChecks', 'healthCheckExprs'),
+      postBuild: pick(postBuild, 'substituteFrom')
+    }
+    return {...editedWhileSuspended(object), spec: kept, status}
+  }
 )
