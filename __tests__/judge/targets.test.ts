@@ -163,7 +163,7 @@ test('a Kustomization named in `workloads` has to apply what its source holds', 
 })
 
 test('with nothing that reads the repository, the repository is named', () => {
-  const other = [gitRepository({url: `${REPOSITORY_URL}-config`}), root(COMMIT)]
+  const other = [gitRepository({url: `${REPOSITORY_URL}-config`, fetched: OLD}), root(OLD)]
   expect(waitingForCommit(other).see()).toMatchObject({
     verdict: 'not_applicable',
     reason: expect.stringContaining(`nothing deploys from ${REPOSITORY_URL}`)
