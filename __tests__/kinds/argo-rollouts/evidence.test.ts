@@ -133,6 +133,22 @@ describe('a workloadRef Deployment that keeps its pods', () => {
   })
 })
 
+describe('a Rollout that is short of pods', () => {
+  const SCALING = {spec: {replicas: 2}, status: {phase: 'Progressing'}}
+  const [idle, rolling] = [deployment({name: 'source'}), deployment({name: 'source', updated: 1})]
+
+  test.each([
+    ['is only growing once it is promoted', [SCALING], idle, true],
+    ['not in an update', [SCALING, {status: {stableRS: 'older'}}], idle, false],
+    ['not with old pods', [SCALING, {status: {replicas: 2}}], idle, false],
+    ['not while its Deployment rolls', [SCALING], rolling, false],
+    ['not for the pods of its Deployment', [], deployment({name: 'source', available: 0}), false]
+  ])('%s', (_title, patches, source, lacksOnlyPods) => {
+    const judgement = judgeRollout(rollout({}, referringTo(source), ...patches), source)
+    expect(judgement).toMatchObject({state: 'progressing', lacksOnlyPods})
+  })
+})
+
 test('new pods that cannot be told for want of ReplicaSets are not taken for none', () => {
   const watch = watchRollout('ReplicaSet')
   watch.see(rollout())

@@ -45,6 +45,12 @@ describe('a look that proves nothing', () => {
     expect([watch.see(quiet, ...NEW).state, watch.after(ONE_LOOK).state]).toEqual(['progressing', 'rolled_out'])
   })
 
+  test('a primary that is only growing does not pass for the Canary', () => {
+    const growing = primaryDaemonSet({wanted: 3, updated: 3, available: 2})
+    const judgement = watchCanary().see(canary('Succeeded', {...CONFIGS, kind: 'DaemonSet'}), daemonSet(), growing)
+    expect(judgement).toMatchObject({state: 'progressing', lacksOnlyPods: false})
+  })
+
   test('a look that broke off with a warning is not counted', () => {
     const watch = watchCanary()
     const quiet = canary('Succeeded', CONFIGS, since(SINCE))

@@ -36,7 +36,7 @@ export const rollouts = defineResource<Rollout>(
   ['v1alpha1'],
   ({spec = {}, status}) => ({
     spec: {
-      ...pick(spec, 'replicas', 'paused', 'restartAt', 'selector', 'template', 'workloadRef'),
+      ...pick(spec, 'replicas', 'minReadySeconds', 'paused', 'restartAt', 'selector', 'template', 'workloadRef'),
       strategy: {
         canary: spec.strategy?.canary && trimCanaryStrategy(spec.strategy.canary),
         blueGreen: spec.strategy?.blueGreen && trimBlueGreenStrategy(spec.strategy.blueGreen)

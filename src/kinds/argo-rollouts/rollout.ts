@@ -1,8 +1,18 @@
-import {conditionOf, failed, progressing, replacing, specIdOf, timerKey, together} from '../../judge/api/index.js'
+import {
+  askForPods,
+  conditionOf,
+  failed,
+  progressing,
+  replacing,
+  specIdOf,
+  timerKey,
+  together
+} from '../../judge/api/index.js'
 import type {Context, NewPods, WorkloadKind, WorkloadStatus} from '../../judge/api/index.js'
 import type {ProgressiveReport} from '../../model/progressive.js'
 import {NOT_STARTED, stepTimeline} from '../common/step-timeline.js'
 import {deployment} from '../core/deployment.js'
+import {narrowingLabel} from '../core/pod-template.js'
 import {replicaSets, type ReplicaSet} from '../core/replica-set.js'
 import {analysesOf, NO_ANALYSES} from './analyses.js'
 import {blueGreenPlan} from './blue-green-plan.js'
@@ -31,6 +41,7 @@ export const argoRollout: WorkloadKind<Rollout> = {
   alsoReads: [replicaSets, analysisRuns, experiments, deployment.resource, podTemplates],
   judge: (rollout, context) => withDeployment(judge(rollout, context), servingBeside(rollout, context)?.status),
   newPods,
+  minReadySeconds: ({spec}) => spec?.minReadySeconds,
   template: templateOf,
   revisions,
   mayDrive,
@@ -104,12 +115,17 @@ function strategyOf({spec}: Rollout): ProgressiveReport['strategy'] {
 
 /** What the referenced Deployment has yet to do comes before a pause or a success. */
 function withDeployment(own: WorkloadStatus, beside: WorkloadStatus | undefined): WorkloadStatus {
-  if (!beside || own.state === 'failed' || (own.state === 'progressing' && beside.state !== 'failed')) return own
+  if (!beside || own.state === 'failed') return own
+  if (own.state === 'progressing' && beside.state !== 'failed') {
+    return {...own, lacksOnlyPods: own.lacksOnlyPods && beside.state === 'rolled_out'}
+  }
   const onlyItsPodsRun = own.state === 'rolled_out' && own.replicas?.wanted === 0
   return beside.state === 'rolled_out' && !onlyItsPodsRun ? own : {...own, note: '', ...beside, lacksOnlyPods: false}
 }
 
 function newPods(rollout: Rollout, context: Context): NewPods | undefined {
+  const selector = narrowingLabel(rollout.spec?.selector)
+  askForPods(rollout, selector, context.view)
   const [[current], beside] = together(
     () => revisions(rollout, context),
     () => servingBeside(rollout, context)
@@ -118,7 +134,7 @@ function newPods(rollout: Rollout, context: Context): NewPods | undefined {
   if (!current || !hash) return undefined
   const isLeftToDeployment = beside && (beside.status.state !== 'rolled_out' || rollout.spec?.replicas === 0)
   if (isLeftToDeployment && !shortfallOf(rollout)) return deployment.newPods?.(beside.object, context)
-  return {owner: current, label: {key: POD_HASH, value: hash}}
+  return {owner: current, label: {key: POD_HASH, value: hash}, selector}
 }
 
 function revisions(rollout: Rollout, context: Context): ReplicaSet[] {

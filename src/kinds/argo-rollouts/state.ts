@@ -54,7 +54,10 @@ export function stateOf(rollout: Rollout, situation: Situation): WorkloadStatus 
   if (situation.pause && !onlyStarting) return paused(rollout, situation.pause, situation)
   if (status.controllerPause) return progressing('resuming after a pause')
 
-  if (shortfall) return progressing(step ? sentence(step, situation.detail) : shortfall)
+  if (shortfall) {
+    const lacksOnlyPods = isPromoted(rollout) && (status.replicas ?? 0) <= (status.updatedReplicas ?? 0)
+    return {...progressing(step ? sentence(step, situation.detail) : shortfall), lacksOnlyPods}
+  }
   if (status.phase && status.phase !== 'Healthy') return progressing(sentence(`it is ${status.phase}`, status.message))
   return rolledOut(spec?.replicas === 0 ? 'scaled to zero, so nothing runs' : '')
 }
