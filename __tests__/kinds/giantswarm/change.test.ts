@@ -2,7 +2,7 @@ import {describe, expect, test} from '@jest/globals'
 import {app as kind} from '../../../src/kinds/giantswarm/app.js'
 import {trimObject} from '../../../src/model/trim.js'
 import {app} from '../../fixtures/app.js'
-import {COMMIT} from '../../fixtures/commits.js'
+import {COMMIT, OLD} from '../../fixtures/commits.js'
 import {manifest, WANTED} from '../../fixtures/common.js'
 import {apply, changeEvent, gitRepository, kustomization} from '../../fixtures/kustomization.js'
 import {after} from '../../fixtures/story.js'
@@ -74,6 +74,18 @@ describe('a commit', () => {
       const waiting = committed(written(times, {}, 'failed'), ...others)
       expect([waiting.see().verdict, waiting.after(6 * MINUTE).verdict]).toEqual(['pending', 'rollout_failed'])
     })
+  })
+
+  test.each([
+    ['only relabels the App', {}, 2, 'rolled_out'],
+    ['only pauses it', PAUSED, 2, 'rolled_out'],
+    ['changes the spec', {}, 3, 'pending'],
+    ['changes the spec of one that a chart relabels', CHARTED, 3, 'pending']
+  ])('that is seen to arrive, and %s', (_title, patch, generation, verdict) => {
+    const behind = after(kustomization({name: 'root'}), apply(OLD, [app()]))
+    const waiting = committed(behind, written())
+    expect(waiting.see().verdict).toBe('pending')
+    expect(waiting.see(root, written({spec: FETCHED, generation}, patch)).verdict).toBe(verdict)
   })
 
   test('is still waited for when the old status comes back', () => {

@@ -158,6 +158,8 @@ export interface DeployerKind<T extends KubeObject = KubeObject> extends KindOf<
   chartsIn?(namespace: string | undefined, context: Context): string[]
   /** The object of this kind that has applied the given one, by the marks that it left there. */
   applierOf?(object: KubeObject): Pick<ObjectName, 'namespace' | 'name'> | undefined
+  /** Lets it remember a nested one that the release has not reached yet, and that is not judged until then. */
+  noteBefore?(object: T, context: Context): void
   /** Whether its controller has been told to leave it alone. */
   isSuspended(object: T, now: number): boolean
   /** A forbidden read that escapes it ends the wait as `usage`. Deletion is checked by the caller. */

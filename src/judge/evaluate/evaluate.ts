@@ -123,6 +123,7 @@ function evaluateChildren(owner: KubeObject, judgement: DeployerJudgement, above
   if (release.live === 'previous') {
     for (const {kind, object} of children.present)
       if (kind.role === 'workload') noteTemplateBefore({kind, object}, context)
+      else kind.noteBefore?.(object, context)
     return []
   }
 

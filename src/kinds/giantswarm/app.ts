@@ -14,7 +14,7 @@ import {formatDuration} from '../../model/words.js'
 import {bareVersion, sameVersion} from '../../versions/version.js'
 import {helmSelector} from '../common/helm.js'
 import {pinnedElsewhere} from '../common/version-selector.js'
-import {RESYNC_MS, unappliedChange, type Change} from './change.js'
+import {noteSpec, RESYNC_MS, unappliedChange, type Change} from './change.js'
 import {apps, releaseStatus, type App} from './resource.js'
 
 const PAUSE_ANNOTATIONS = [
@@ -50,6 +50,7 @@ export const app: DeployerKind<App> = {
   matchCharts: charts => object => charts.filter(({name}) => name === object.spec.name),
   chartsIn: (namespace, {view}) => view.search({resource: apps, namespace}).map(({spec}) => spec.name),
   isSuspended: (object, now) => holdOn(object, now) !== undefined,
+  noteBefore: noteSpec,
   judge(object, wanted, context) {
     const {spec, status} = object
     const version = bareVersion(wanted.type === 'chart' ? wanted.version : spec.version)

@@ -1,6 +1,6 @@
 // An App's status has no generation. All that shows new values under the same version is a later `lastDeployed`.
 
-import {flagKey, idOf, timeOf, timerKey, type Context, type Wanted} from '../../judge/api/index.js'
+import {flagKey, idOf, timeOf, timerKey, valueKey, type Context, type Wanted} from '../../judge/api/index.js'
 import {describe} from '../../model/words.js'
 import {configsOf, type App} from './resource.js'
 
@@ -11,6 +11,7 @@ export const RESYNC_MS = 330_000
 // For a write that may well change no values: they take about a second to upgrade a release that has no hooks.
 const REACTION_MS = 10_000
 
+const SPEC = valueKey<SpecWrite>()
 const UNANSWERED = flagKey()
 const AWAITED = flagKey()
 const UNAPPLIED = timerKey()
@@ -25,15 +26,37 @@ export interface Change {
   isOverdue: boolean
 }
 
+interface SpecWrite {
+  generation: number | undefined
+  at: number
+  /** Whether that write is taken to have changed the spec, and not just a label. */
+  isCertain: boolean
+}
+
+/** The generation tells a new spec from a new label or annotation, if the App was seen before the write. */
+export function noteSpec(object: App, {memory}: Context): SpecWrite {
+  const {
+    metadata: {generation},
+    writes
+  } = object
+  const id = idOf(object)
+  const known = memory.get(SPEC, id)
+  // A watch may lag behind a fresh read.
+  if (known && (known.generation ?? 0) >= (generation ?? 0)) return known
+  const write = {generation, at: writes?.spec ?? 0, isCertain: known !== undefined || !writes?.isRelabelled}
+  memory.set(SPEC, id, write)
+  return write
+}
+
 /** Undefined if nothing is left to wait for. Throws Unavailable. */
 export function unappliedChange(object: App, wanted: Wanted, context: Context): Change | undefined {
   const {view, memory} = context
   const deployedAt = timeOf(object.status?.release?.lastDeployed)
   if (deployedAt === undefined) return undefined
   const applied = wanted.type === 'spec' ? wanted.applied : undefined
-  const {spec = 0, isRelabelled = false, configuration = 0, status = 0} = object.writes ?? {}
+  const {configuration = 0, status = 0} = object.writes ?? {}
   const writes = [
-    {what: 'its spec', at: spec, isCertain: !isRelabelled},
+    {what: 'its spec', ...noteSpec(object, context)},
     {what: 'its configuration', at: configuration, isCertain: true}
   ].filter(({at}) => {
     // A status that was written later answers the write, unless it was seen to come back unchanged.
