@@ -14,6 +14,8 @@ export type WorkloadStatus = Pick<WorkloadReport, 'state' | 'message'> &
     /** Set with `progressing` when no old pod is left, and all that is missing is more ready ones. */
     lacksOnlyPods?: boolean
     suspended?: Suspension
+    /** How many ready pods are meant to stay on an earlier revision. */
+    heldBack?: number
   }
 
 /** What the controller of a suspended workload may have left undone, though its status does not show it. */

@@ -104,7 +104,7 @@ function computeStatus(set: StatefulSet, context: Context): WorkloadStatus {
     }
     const note = `partition ${partition} keeps ${count(wanted - updated, 'pod')} on the old revision`
     context.remarks.warn(`${nameOf(set)}: ${note}`)
-    return rolledOut(note)
+    return {...rolledOut(note), heldBack: wanted - updated}
   }
   return rolledOut(wanted === 0 ? 'scaled to zero, so nothing runs' : '')
 }

@@ -9,7 +9,7 @@ import {addedPods, forgetFinish, isOnlyGrowing, noteFinish} from './added.js'
 import {isRecovering, noteDoubt} from './doubts.js'
 import {checkHub} from './hub.js'
 import {disruptionsOf, hasLostReadiness} from './steadiness.js'
-import {lookAtPods, type Sight} from './sight.js'
+import {isShortOfPods, lookAtPods, type Sight} from './sight.js'
 import {unprovenContainer} from './uptime.js'
 
 // Other findings of slow pods pass by themselves.
@@ -65,8 +65,7 @@ function doubtOf(
   const lost = pods.filter(pod => hasLostReadiness(pod, added.has(pod), context))
   const unproven = unprovenContainer(pods.filter(isReady), added, context)
 
-  const {wanted = 0, ready = wanted} = status.replicas ?? {}
-  const findings = ready < wanted || !pods.every(isReady) ? examine() : []
+  const findings = isShortOfPods(status) || !pods.every(isReady) ? examine() : []
   const grave = findings.filter(({severity, reason}) => severity !== 'slow' || LACKS_ROOM.includes(reason))
   if (grave.length > 0) return {message: status.note ?? '', findings: grave}
   if (lost.length > 0) {

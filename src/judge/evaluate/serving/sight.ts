@@ -1,20 +1,24 @@
 // Rule 8 for pods: reads them, and says what it means when they cannot be read.
 
-import {attempt, howToGrant, idOf, listNewPods, crossCheck, timerKey, Unavailable, valueKey} from '../../api/index.js'
+import {attempt, crossCheck, deadlineKey, hasReadyProbe, howToGrant, idOf} from '../../api/index.js'
+import {listNewPods, Unavailable, valueKey} from '../../api/index.js'
 import type {Context, NewPods, Pod, Subject, Unchecked, WorkloadKind, WorkloadStatus} from '../../api/index.js'
-import {hasReadyProbe} from '../../api/index.js'
 import {wasDoubted} from './doubts.js'
 import {SHORTEST_UPTIME_MS} from './uptime.js'
 
 // Longer than an API server takes to restart.
 const UNREAD_PODS_MS = 30_000
 
-const FAILING_SINCE = valueKey<number>()
-const UNREAD = timerKey()
+const FAILED_READS = valueKey<{first: number; last: number}>()
+const UNREAD = deadlineKey()
 
 export interface Sight {
   newPods: NewPods
   pods: readonly Pod[]
+}
+
+export function isShortOfPods({replicas, heldBack = 0}: WorkloadStatus): boolean {
+  return replicas !== undefined && replicas.ready + heldBack < replicas.wanted
 }
 
 /** Undefined while the newest revision is not known. Throws Unavailable. */
@@ -33,7 +37,7 @@ export function lookAtPods(
   const read = (): Sight | undefined => readPods(subject, context)
   const sight = timeIsUp ? attempt(read) : crossCheck(context, read)
   if (!(sight instanceof Unavailable)) {
-    if (view.isConsistent) memory.set(FAILING_SINCE, idOf(subject.object), undefined)
+    if (view.isConsistent) memory.set(FAILED_READS, idOf(subject.object), undefined)
     return sight
   }
   const hidden = whatMayHide(subject, status, context)
@@ -46,23 +50,25 @@ export function leaveUnseen(
   {object}: Subject<WorkloadKind>,
   obstacle: Unavailable,
   {message, wayOut}: Unchecked,
-  {view, memory, remarks}: Context
+  context: Context
 ): void {
-  if (obstacle.why !== 'forbidden') {
-    // A timer alone would be stopped by each pass over a watch that still works.
-    const since = memory.get(FAILING_SINCE, idOf(object)) ?? view.now
-    memory.set(FAILING_SINCE, idOf(object), since)
-    if (!memory.heldFor(UNREAD, idOf(object), UNREAD_PODS_MS, since)) throw obstacle
-  }
+  if (obstacle.why !== 'forbidden' && !hasLasted(idOf(object), context)) throw obstacle
   const mend = obstacle.why === 'forbidden' ? howToGrant(obstacle) : 'Run the step again once they can be read.'
-  remarks.unverified(`${obstacle.message}, so ${message}`, [mend, wayOut].filter(Boolean).join(' '))
+  context.remarks.unverified(`${obstacle.message}, so ${message}`, [mend, wayOut].filter(Boolean).join(' '))
+}
+
+/** Fresh reads may fail beside a watch that works, and each pass over that stops the timer. So they are also dated. */
+function hasLasted(id: string, {view, memory}: Context): boolean {
+  const earlier = memory.get(FAILED_READS, id)
+  const first = earlier && view.now - earlier.last <= UNREAD_PODS_MS ? earlier.first : view.now
+  if (view.isConsistent) memory.set(FAILED_READS, id, {first, last: view.now})
+  return memory.heldFor(UNREAD, id, UNREAD_PODS_MS, first)
 }
 
 /** Nothing where the controller's count is proof enough: every pod is there, and has passed a probe. */
 function whatMayHide(subject: Subject<WorkloadKind>, status: WorkloadStatus, context: Context): Unchecked | undefined {
   const {kind, object} = subject
-  const {wanted = 0, ready = wanted} = status.replicas ?? {}
-  if (ready < wanted) return {message: 'it is unknown why it is short of pods', wayOut: ''}
+  if (isShortOfPods(status)) return {message: 'it is unknown why it is short of pods', wayOut: ''}
   if (wasDoubted(object, context)) return {message: 'its pods were not seen to recover', wayOut: ''}
   if (context.policy.stableForMs > 0) return {message: 'stable-for cannot see containers restart', wayOut: ''}
   if ((kind.minReadySeconds?.(object) ?? 0) * 1000 >= SHORTEST_UPTIME_MS) return undefined

@@ -16,9 +16,8 @@ const DISRUPTIONS = valueKey<{count: number; last: string}>()
 export function hasLostReadiness(pod: Pod, isAdded: boolean, {memory}: Context): boolean {
   const wasReady = memory.seen(WAS_READY, idOf(pod), isReady(pod))
   if (isReady(pod)) return false
-  const starts = (pod.status?.containerStatuses ?? []).flatMap(({state}) =>
-    state?.running ? [timeOf(state.running.startedAt) ?? Infinity] : []
-  )
+  const runs = (pod.status?.containerStatuses ?? []).flatMap(({state}) => state?.running ?? state?.terminated ?? [])
+  const starts = runs.map(({startedAt}) => timeOf(startedAt) ?? Infinity)
   if (wasReady || starts.length === 0) return wasReady
   // A pod that has never been ready has been unready since before its containers started.
   return !isAdded || (readinessChangedAt(pod) ?? 0) > Math.max(...starts) + FIRST_STATUS_MS
