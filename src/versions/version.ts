@@ -12,6 +12,11 @@ export function bareVersion(text: string): string {
   return VERSION.exec(text)?.[1] ?? text
 }
 
+/** What follows the `+` of a version, or the `_` of a tag. Empty for none. */
+export function metadataOf(text: string): string {
+  return isVersion(text) ? (text.split(/[+_]/)[1] ?? '') : ''
+}
+
 /** Three dotted parts. Unlike strict SemVer, a leading `v` and leading zeros (`2026.01.05`) are allowed. */
 export function isVersion(text: string): boolean {
   return VERSION.test(text)

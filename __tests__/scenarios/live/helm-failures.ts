@@ -16,8 +16,6 @@ const helmFailed = (s: Stage, times = 1) => failed(s.facts.helm('failed', '1.2.0
 function takenBack(id: string, title: string, undo: (s: Stage) => Promise<unknown>): ReleaseScenario {
   return {
     ...{id, title, verdict: ['rollout_failed', 'timeout']},
-    // The first for a wait that saw the crash, the second for one that starts after the undo.
-    wrongVerdict: {gives: ['rolled_out'], rule: [1, 2]},
     async play(s: Stage, from: ChartSource) {
       const release = await awaitingUpgrade(s, from, {spec: NO_WAIT}, {timeout: '45s'})
       await release.push('1.2.0', CRASHING)
@@ -149,7 +147,6 @@ export const FAILED_RELEASES: ReleaseScenario[] = [
     id: 'fails-then-fixed',
     title: '1.2.0 fails, and 1.2.1 runs',
     verdict: 'rollout_failed',
-    wrongVerdict: {gives: ['rolled_out'], rule: 1},
     async play(s, from) {
       const release = await awaitingUpgrade(s, from)
       await release.push('1.2.0', {}, migration(s.name, '1.2.0', 'crash'))
@@ -184,7 +181,6 @@ export const ENDLESS_TEST_FAILURE: ReleaseScenario = {
   id: 'endless-test-failure',
   title: 'RetryOnFailure repeats an upgrade whose Helm test fails each time',
   verdict: 'rollout_failed',
-  wrongVerdict: {gives: ['late', 'timeout'], rule: 'none'},
   async play(s, from) {
     const spec = {test: {enable: true}, upgrade: {strategy: {name: 'RetryOnFailure', retryInterval: '30s'}}}
     const release = await awaitingUpgrade(s, from, {spec}, {timeout: '190s'})

@@ -156,7 +156,6 @@ export const GOOD_RELEASES: ReleaseScenario[] = [
     title: 'the pin is moved to the version while the release is suspended, which needs a person',
     verdict: 'timeout',
     says: [/is suspended/],
-    wrongVerdict: {gives: ['not_applicable'], rule: 3},
     async play(s, from) {
       const release = await new Release(s, from, {pin: '1.1.0'}).install()
       await release.patch({suspend: true})
@@ -268,7 +267,6 @@ export const TAG_PUSHED_AGAIN: ReleaseScenario = {
   id: 'tag-pushed-again',
   title: "the chart's tag is pushed again, and chart-repository shows the new digest before Flux does",
   verdict: 'rolled_out',
-  wrongVerdict: {gives: ['early green'], rule: 2},
   async play(s, from) {
     const release = await new Release(s, from, {pin: '1.2.0', interval: '1h'}).install(webChart(s.name, '1.2.0'))
     await release.push('1.2.0', {greeting: 'rebuilt'})

@@ -1,7 +1,7 @@
 import {RE2JS} from 're2js'
 import {notFollowing, type Status} from '../../judge/api/index.js'
 import {checkRange} from '../../versions/range.js'
-import {bareVersion, compareVersions, isPrerelease, majorOf, sameVersion} from '../../versions/version.js'
+import {bareVersion, compareVersions, isPrerelease, majorOf, metadataOf, sameVersion} from '../../versions/version.js'
 import type {GitRef} from './git.js'
 
 /** Which chart versions a deployer would take. `follows` says so as reports show it. */
@@ -26,9 +26,7 @@ export function pinnedElsewhere(pin: string, version: string): Status {
 
 /** Why the selector would never take the version; undefined when it may. */
 export function exclusion(selector: VersionSelector, version: string): Status | undefined {
-  if (selector.type === 'pin' && !sameVersion(selector.version, version)) {
-    return pinnedElsewhere(bareVersion(selector.version), version)
-  }
+  if (selector.type === 'pin') return otherPin(selector.version, version)
   if (selector.type !== 'range') return undefined
 
   const {range, filter} = selector
@@ -46,6 +44,14 @@ export function exclusion(selector: VersionSelector, version: string): Status | 
       if (!filter || mayMatch(filter, version)) return undefined
       return notFollowing(`its filter ${filter} excludes ${version}`, 'Change `semverFilter`.')
   }
+}
+
+/** Build metadata counts only where both have some: a plain pin may take any build, and a plain version is any. */
+function otherPin(pin: string, version: string): Status | undefined {
+  if (!sameVersion(pin, version)) return pinnedElsewhere(bareVersion(pin), bareVersion(version))
+  const [pinned, asked] = [metadataOf(pin), metadataOf(version)]
+  if (!pinned || !asked || pinned === asked) return undefined
+  return pinnedElsewhere(`${bareVersion(pin)}+${pinned}`, `${bareVersion(version)}+${asked}`)
 }
 
 // The filter sees the raw tag, whose spelling we do not know. RE2 is Go's syntax, and no pattern can make it hang.

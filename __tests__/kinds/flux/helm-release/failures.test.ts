@@ -1,12 +1,12 @@
 import {describe, expect, test} from '@jest/globals'
 import {PREVIOUS, WANTED} from '../../../fixtures/common.js'
-import {helmRelease, helmRepository} from '../../../fixtures/flux.js'
+import {digestOf, helmRelease, helmRepository} from '../../../fixtures/flux.js'
 import * as flux from '../../../fixtures/helm-controller.js'
 import {statusUpdate, type Setting} from '../../../fixtures/helm-release-status.js'
 import {after, ago, editSpec, inTurn, type Move} from '../../../fixtures/story.js'
 import {deployment, replicaSet} from '../../../fixtures/workloads.js'
 import {clusterOf, doesNotFollow, fails, GREEN, greenBut, look, testCases, waits} from '../../outcome.js'
-import {failing, oci, patch, ran, release, retries, rolledBack, torn, upgraded} from './parts.js'
+import {failing, oci, patch, ran, release, retries, rolledBack, torn, unverified, upgraded} from './parts.js'
 
 const {attempt, awaitRetry, deploy, endRun, failPrerequisite, finishTests, helmSucceeds, stall} = flux
 const FAST = {failFast: true}
@@ -113,12 +113,14 @@ describe("another version's failure", () => testCases([
   ['left in the conditions after a rollback', [oci(), overWanted({}, rolledBack('1.3.0'), inSyncAgain)], greenBut(CONTRADICTION), FAST],
   ['left in the conditions after a template error', [oci(), overWanted({}, unstored('1.3.0'), inSyncAgain)], greenBut(CONTRADICTION), FAST],
   ['under a spec that has changed since', [oci('1.3.0'), overWanted({}, rolledBack('1.3.0'), editSpec({values: {a: 1}}))], waits(/present spec/)],
-  ['without a rollback, of a version that would count', [oci('1.3.0'), overWanted({}, failing('1.3.0'), stall())], greenBut(/may have changed some objects/)],
-  ['without a rollback, under strict', [oci('1.3.0'), overWanted({}, failing('1.3.0'), stall())], {verdict: 'not_applicable'}, {strict: true}],
+  ['without a rollback, of a version that would count', [oci('1.3.0'), overWanted({}, failing('1.3.0'), stall())], unverified(/may have changed some objects.*pin 1.2.0/)],
+  ['without a rollback, under strict', [oci('1.3.0'), overWanted({}, failing('1.3.0'), stall())], {verdict: 'unverified'}, {strict: true}],
   ['without a rollback, with its workload stuck', [oci('1.3.0'), overWanted({}, failing('1.3.0'), stall()), stuck, replicaSet(stuck)], {verdict: 'pending'}],
   ['without a rollback, of a version that would not count', [oci('2.0.0'), overWanted({}, failing('2.0.0'), stall())], doesNotFollow(/moved past/)],
   ['the same, before the history shows it', [oci('2.0.0'), overWanted({}, attempt('2.0.0'), torn(flux.fail()))], doesNotFollow(/moved past/)],
   ['without a rollback, with the pin moved back', [oci(WANTED, {ref: {tag: WANTED}}), overWanted({}, failing('1.3.0'), stall())], waits(/is fetched/)],
+  ['over a version whose own tests had failed', [oci('1.3.0'), upgraded({test: {enable: true}}, attempt(WANTED), helmSucceeds(), finishTests(false), stall(), unstored('1.3.0'))], fails(/1.2.0 failed its Helm tests/)],
+  ['an older one, whose conditions are ahead of the history', [oci(WANTED), overWanted({}, attempt('1.3.0'), torn(helmSucceeds()))], {verdict: 'pending'}],
   ['about to be uninstalled', [oci('1.3.0'), overWanted(UNINSTALLS, failing('1.3.0'))], waits(/1.3.0 failed/)],
   ['uninstalled, with the version still in the history', [oci('1.3.0'), overWanted(UNINSTALLS, failing('1.3.0'), marksOnlyNewest)], {...waits(/uninstalled/), runningVersion: ''}]
 ]))
@@ -161,4 +163,71 @@ describe('what is no failed attempt', () => testCases([
   ['a controller restarted in mid-action', [oci(), upgraded({}, attempt(WANTED), failPrerequisite('PendingRelease', 'unlocked'))], waits(/cannot deploy 1.2.0 yet: PendingRelease/), FAST],
   ['drift that is only reported', [oci(), release(deploy(WANTED), sets({Drifted: [true, 'DriftDetected', '']}))], GREEN],
   ['counters left after a retry succeeded', [oci(), upgraded(retries(1), rolledBack(), deploy(WANTED))], GREEN, FAST]
+]))
+
+const cancelled = (spec: object, ...moves: Move[]) => upgraded(spec, attempt(WANTED), ...moves)
+const renamed = sets({Ready: [false, 'HealthCheckCanceled', 'New reconciliation triggered']})
+
+// prettier-ignore
+describe('an attempt that was cancelled', () => testCases([
+  ['is no failure', [oci(), cancelled({}, flux.cancel(), awaitRetry())], waits(/attempt at 1.2.0 was cancelled/), FAST],
+  ['before Ready says so', [oci(), cancelled({}, flux.fail('context canceled'))], waits(/cancelled/), FAST],
+  ['whatever Helm made of it', [oci(), cancelled({}, flux.fail('interrupted'), renamed)], waits(/cancelled/), FAST],
+  ['with no retry left', [oci(), cancelled({}, flux.cancel(), stall())], waits(/makes no other/, /--reset/), FAST],
+  ['once rolled back', [oci(), cancelled(retries(1), flux.cancel(), flux.rollBack())], waits(/cancelled/), FAST],
+  ['beside the next', [oci(), cancelled({}, flux.cancel(), attempt(WANTED))], waits(/upgrading to 1.2.0/), FAST],
+  ['and then succeeds', [oci(), cancelled({}, flux.cancel(), deploy(WANTED))], GREEN, FAST],
+  ['is no success either, at the version that runs', [oci(), overWanted({}, attempt(WANTED), flux.cancel())], waits(/cancelled/)],
+  ['does not hide a failure that a new run only followed', [oci(), cancelled({}, flux.fail('hook failed'), renamed, stall())], fails(/hook failed/)]
+]))
+
+describe('RetryOnFailure with a Helm test that fails', () => {
+  const spec = {...FOR_EVER, ...TESTS}
+  const round = inTurn(attempt(WANTED), helmSucceeds(), finishTests(false), awaitRetry('retrying after 1m0s'))
+  // Flux keeps the last five revisions, where the fixture keeps those back to the last good one.
+  const keeping =
+    (move: Move): Move =>
+    (object, circumstances) => {
+      const next = move(object, circumstances).at(-1)!
+      return patch({status: {history: [next.status.history[0], ...object.status.history]}})(next, circumstances)
+    }
+  const rounds = (...msAgo: number[]) => upgraded(spec, ...msAgo.map(ms => ago(ms, keeping(round))))
+
+  // prettier-ignore
+  testCases([
+    ['ends once the history shows three rounds', [oci(), rounds(300_000, 150_000, 0)], fails(/3 failures in a row.*smoke-test/)],
+    ['not after two', [oci(), rounds(600_000, 300_000)], waits(/smoke-test/)],
+    ['not within two minutes', [oci(), rounds(60_000, 30_000, 0)], waits(/smoke-test/)],
+    ['not for rounds with other values', [oci(), after(rounds(600_000, 300_000), attempt(WANTED), patch({status: {lastAttemptedConfigDigest: 'new'}}), keeping(inTurn(helmSucceeds(), finishTests(false), awaitRetry())))], waits(/smoke-test/)]
+  ])
+
+  test('ends by the rounds that were seen, though each clears the counters', () => {
+    const cluster = clusterOf([oci(), upgraded(spec)])
+    const verdicts = [1, 2, 3].flatMap(() =>
+      [inTurn(attempt(WANTED), helmSucceeds()), inTurn(finishTests(false), awaitRetry())].map(move => {
+        cluster.now += 35_000
+        const next = move(cluster.objects[1], {now: cluster.now}).at(-1)!
+        cluster.objects[1] = {...next, status: {...next.status, history: next.status.history.slice(0, 1)}}
+        return look(cluster).verdict
+      })
+    )
+    expect(verdicts).toEqual([...Array<string>(5).fill('pending'), 'rollout_failed'])
+  })
+})
+
+const stamped =
+  (type: string, observedGeneration: number): Move =>
+  object => {
+    const conditions = object.status.conditions.map((each: any) =>
+      each.type === type ? {...each, observedGeneration} : each
+    )
+    return patch({status: {conditions}})(object, {now: 0})
+  }
+const edited = editSpec({values: {a: 1}})
+
+// prettier-ignore
+describe('a Ready release whose status is only partly of the present spec', () => testCases([
+  ['Ready is of the spec before', [oci(), overWanted({}, edited, patch({status: {observedGeneration: 2, lastAttemptedGeneration: 2}}))], waits(/present spec/)],
+  ['the run has not ended', [oci(), overWanted({}, edited, stamped('Ready', 2), patch({status: {lastAttemptedGeneration: 2}}))], waits(/present spec/)],
+  ['another version has been loaded, and the source does not tell', [oci('latest', {ref: {tag: 'latest'}}), overWanted({}, patch({status: {lastAttemptedRevision: '2.0.0', lastAttemptedRevisionDigest: digestOf('latest')}}))], doesNotFollow(/moved past/)]
 ]))

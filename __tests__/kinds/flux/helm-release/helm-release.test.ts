@@ -6,7 +6,20 @@ import {attempt, beginRun, deployWithOldFlux, helmSucceeds, stall} from '../../.
 import {after, editSpec, Story} from '../../../fixtures/story.js'
 import {deployment} from '../../../fixtures/workloads.js'
 import {clusterOf, fails, GREEN, greenBut, look, testCases, waits, type Asking} from '../../outcome.js'
-import {CHANGED, digest, failing, oci, ran, release, revision, rolledBack, source, SUSPEND, torn} from './parts.js'
+import {
+  CHANGED,
+  digest,
+  failing,
+  oci,
+  ran,
+  release,
+  revision,
+  rolledBack,
+  source,
+  SUSPEND,
+  torn,
+  unverified
+} from './parts.js'
 
 const found = (...names: string[]) => ({deployments: names.map(name => ({name}))})
 const installed = (object: any, chart: string) => new Story(object, {chart}).play(ran(WANTED)).at(-1)!
@@ -43,7 +56,7 @@ describe('matching', () => {
     ["a match's source", 'OCIRepository', [oci(), release(ran(WANTED))], usage('ocirepositories')],
     ["a match's repository", 'HelmRepository', [templated], usage('helmrepositories')],
     ['a source that may hide the only match', 'OCIRepository', [oci(), helmRelease()], usage('ocirepositories')],
-    ['a source that may hide a second match', 'OCIRepository', [oci(), helmRelease(), templated], greenBut(/ocirepositories/)],
+    ['a source that may hide a second match', 'OCIRepository', [oci(), helmRelease(), templated], unverified(/ocirepositories/)],
     ['a kind of source that nothing uses', 'OCIRepository', [templated], GREEN]
   ])('when it may not read %s', (_title, forbidden, objects, expected) => {
     expect(denied(forbidden, objects)).toMatchObject(expected)

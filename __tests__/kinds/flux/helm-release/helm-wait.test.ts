@@ -5,13 +5,12 @@ import {deploy, stall} from '../../../fixtures/helm-controller.js'
 import {after, type Move} from '../../../fixtures/story.js'
 import type {Manifest} from '../../../lab/manifest.js'
 import {testCases} from '../../outcome.js'
-import {oci, patch, ran, rolledBack} from './parts.js'
+import {oci, patch, ran, rolledBack, unverified} from './parts.js'
 
 const REMOTE = {kubeConfig: {secretRef: {name: 'edge'}}}
 const NO_WAIT = {disableWait: true}
 const NO_JOBS = {upgrade: {disableWaitForJobs: true}}
 const VOUCHED = {verdict: 'rolled_out', reason: expect.stringContaining("on the word of Helm's wait")}
-const unverified = (pattern: RegExp) => ({verdict: 'unverified', reason: expect.stringMatching(pattern)})
 
 const remote = (spec: object, ...moves: Move[]) => after(helmRelease({}, {spec: {...REMOTE, ...spec}}), ...moves)
 const upgrade = (spec: object, ...objects: Manifest[]) => [

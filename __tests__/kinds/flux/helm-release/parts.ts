@@ -1,3 +1,4 @@
+import {expect} from '@jest/globals'
 import {condition, hex, manifest, PREVIOUS, WANTED, type Identity} from '../../../fixtures/common.js'
 import {helmRelease, ociRepository, type OciRepositoryOptions} from '../../../fixtures/flux.js'
 import {attempt, deploy, fail, rollBack} from '../../../fixtures/helm-controller.js'
@@ -28,6 +29,7 @@ export function oci(fetched: string | null = WANTED, options: OciRepositoryOptio
 export const retries = (count: number, more: object = {}) => ({upgrade: {remediation: {retries: count, ...more}}})
 export const failing = (version = WANTED) => inTurn(attempt(version), fail('hook failed'))
 export const rolledBack = (version = WANTED) => inTurn(failing(version), rollBack())
+export const unverified = (reason: RegExp) => ({verdict: 'unverified', reason: expect.stringMatching(reason)})
 export const SUSPEND = {spec: {suspend: true}}
 export const CHANGED = {generation: 2, observedGeneration: 1}
 

@@ -1,5 +1,5 @@
 import {describe, expect, test} from '@jest/globals'
-import {COMMIT} from '../../../fixtures/commits.js'
+import {COMMIT, LATER} from '../../../fixtures/commits.js'
 import {NAMESPACE, PREVIOUS} from '../../../fixtures/common.js'
 import {
   attempt,
@@ -12,11 +12,13 @@ import {
   stall,
   succeed
 } from '../../../fixtures/helm-controller.js'
+import {statusUpdate} from '../../../fixtures/helm-release-status.js'
 import {apply, changeEvent, gitRepository, kustomization, releaseWithValues} from '../../../fixtures/kustomization.js'
 import {after, ago, editSpec, type Move} from '../../../fixtures/story.js'
 import {mergePatch, timestamp, type Manifest} from '../../../lab/manifest.js'
 import {MINUTE} from '../../../judge/waiting.js'
 import {waitingForCommit} from '../../../judge/revision.js'
+import {unverified} from './parts.js'
 
 const SECOND = 1000
 const CHANGED = `ConfigMap/${NAMESPACE}/values configured`
@@ -28,14 +30,15 @@ const WAITS = {
 function waitAfter(message: string, {goal = {}, earlier = [] as Move[], eventAgeMs = 0} = {}) {
   const changedAt = Date.now() - eventAgeMs
   const {release: deployed, others} = releaseWithValues({})
-  const release = after(deployed, ...earlier)
+  const labels = {'kustomize.toolkit.fluxcd.io/name': kustomization().metadata.name}
+  const release = after(mergePatch(deployed, {metadata: {labels}}), ...earlier)
   const root = after(kustomization(), apply(COMMIT, [release]))
   const event = changeEvent(root, message, changedAt)
   const waiting = waitingForCommit([gitRepository(), root, release, ...others, event], {
     timeoutMs: 60 * MINUTE,
     ...goal
   })
-  return {release, event, waiting}
+  return {release, root, event, waiting}
 }
 
 const handled = (release: Manifest, msAgo = 0) =>
@@ -88,9 +91,24 @@ describe('a commit that changes what is behind valuesFrom', () => {
     expect(waiting.see().verdict).toBe('rolled_out')
   })
 
-  test('is read with a spec that the same run changed', () => {
-    const {waiting} = waitAfter(`${CHANGED}\nHelmRelease/${NAMESPACE}/web configured`)
-    expect(waiting.see().verdict).toBe('rolled_out')
+  const BOTH = `${CHANGED}\nHelmRelease/${NAMESPACE}/web configured`
+  const idleRun = statusUpdate(({metadata: {generation}, status}) => ({
+    conditions: {Ready: [true, 'UpgradeSucceeded', status.conditions[0].message]},
+    fields: {observedGeneration: generation, lastAttemptedGeneration: generation}
+  }))
+
+  test.each<[string, Move[]]>([
+    ['an upgrade', [editSpec({values: {a: 1}}), ago(30 * SECOND, deploy(PREVIOUS))]],
+    ['a run with nothing to do', [editSpec({timeout: '9m'}), idleRun]]
+  ])('is read with a spec that the same run changed, by %s', (_, earlier) => {
+    expect(waitAfter(BOTH, {earlier}).waiting.see().verdict).toBe('rolled_out')
+  })
+
+  test.each<[string, Move[]]>([
+    ['at rest', []],
+    ['whose earlier upgrade has just ended', [deploy(PREVIOUS), begun(5 * MINUTE)]]
+  ])('is not read by a new label on a release %s', (_, earlier) => {
+    expect(waitAfter(BOTH, {earlier}).waiting.see()).toMatchObject(WAITS)
   })
 
   test('is found in a combined event, and kept when that is overwritten', () => {
@@ -106,12 +124,23 @@ describe('a commit that changes what is behind valuesFrom', () => {
     expect(waiting.after(MINUTE + SECOND).verdict).toBe('rolled_out')
   })
 
-  test('gives up on values that change at every run', () => {
-    const {event, waiting} = waitAfter(CHANGED, {goal: {timeoutMs: 4 * MINUTE}})
+  test('is not waited for anew when it counts as changed at every run', () => {
+    const {event, waiting} = waitAfter(CHANGED)
     waiting.see()
-    waiting.after(MINUTE)
-    expect(waiting.see({...event, lastTimestamp: timestamp(Date.now() + MINUTE)})).toMatchObject(WAITS)
-    expect(waiting.after(MINUTE).verdict).toBe('rolled_out')
+    waiting.after(10 * MINUTE)
+    expect(waiting.see({...event, lastTimestamp: timestamp(Date.now() + 10 * MINUTE)})).toMatchObject(WAITS)
+    expect(waiting.after(MINUTE + SECOND).verdict).toBe('rolled_out')
+  })
+
+  test.each<[string, (root: Manifest) => Manifest]>([
+    ['has applied', root => after(root, apply(LATER, [releaseWithValues({}).release]))],
+    ['is applying', root => mergePatch(root, {status: {lastAttemptedRevision: `main@sha1:${LATER}`}})]
+  ])('is waited for anew when the Kustomization %s another commit', (_, next) => {
+    const {event, root, waiting} = waitAfter(CHANGED)
+    waiting.see()
+    waiting.after(10 * MINUTE)
+    waiting.see(next(root), {...event, lastTimestamp: timestamp(Date.now() + 10 * MINUTE)})
+    expect(waiting.after(MINUTE + SECOND).verdict).toBe('pending')
   })
 
   test('passes after one interval from the change, if that brings no upgrade', () => {
@@ -128,13 +157,11 @@ describe('a commit that changes what is behind valuesFrom', () => {
     expect(waiting.see(handled(release)).verdict).toBe('rolled_out')
   })
 
-  test.each([
-    [false, 'rolled_out'],
-    [true, 'not_applicable']
-  ])('gives up on a long interval at half of the timeout; with strict %s that is %s', (strict, verdict) => {
-    const {waiting} = waitAfter(CHANGED, {goal: {strict, timeoutMs: 4 * MINUTE}})
-    expect(waiting.see()).toMatchObject(WAITS)
-    expect(waiting.after(2 * MINUTE)).toMatchObject({verdict, warnings: [expect.stringContaining('may not have read')]})
+  test('is waited for until the deadline, however long the interval', () => {
+    const {waiting} = waitAfter(CHANGED, {goal: {timeoutMs: 4 * MINUTE}})
+    waiting.see()
+    expect(waiting.after(4 * MINUTE)).toMatchObject(WAITS)
+    expect(waiting.atDeadline().verdict).toBe('timeout')
   })
 
   test.each([
@@ -146,15 +173,25 @@ describe('a commit that changes what is behind valuesFrom', () => {
     expect(waitAfter(message).waiting.see().verdict).toBe('rolled_out')
   })
 
-  test('does not wait for a suspended release', () => {
-    const {waiting} = waitAfter(CHANGED, {earlier: [editSpec({suspend: true})]})
-    expect(waiting.see()).toMatchObject({verdict: 'rolled_out', warnings: [expect.stringContaining('suspended')]})
+  test('needs a person if the release is suspended, though Flux calls a request handled', () => {
+    const {release, waiting} = waitAfter(CHANGED, {earlier: [editSpec({suspend: true})], goal: {onPause: 'succeed'}})
+    expect(waiting.see()).toMatchObject({verdict: 'paused', reason: expect.stringContaining('suspended')})
+    expect(waiting.see(handled(release)).verdict).toBe('paused')
   })
 
-  test('waits for the events to be read, and warns if they may not be', () => {
+  test('leaves alone a suspended release whose values are as they were', () => {
+    expect(waitAfter('', {earlier: [editSpec({suspend: true})]}).waiting.see().verdict).toBe('rolled_out')
+  })
+
+  test('waits for the events to be read, and is unverified if they may not be', () => {
     const {waiting} = waitAfter('')
     expect(waiting.cannotRead('loading', 'Event').see().verdict).toBe('pending')
-    const warnings = [expect.stringContaining('`valuesFrom` is not waited for')]
-    expect(waiting.cannotRead('forbidden', 'Event').see()).toMatchObject({verdict: 'rolled_out', warnings})
+    expect(waiting.cannotRead('forbidden', 'Event').see()).toMatchObject(unverified(/events.*`valuesFrom`.*Grant/))
+  })
+
+  test('needs no events for a release without valuesFrom', () => {
+    const {release, waiting} = waitAfter('')
+    const plain = mergePatch(release, {spec: {valuesFrom: null}})
+    expect(waiting.cannotRead('forbidden', 'Event').see(plain).verdict).toBe('rolled_out')
   })
 })

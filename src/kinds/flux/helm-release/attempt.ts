@@ -1,39 +1,51 @@
 // Whether a failed attempt is the end.
-import {conditionOf, flagKey, specIdOf, timeOf, timerKey, type Memory, type Status} from '../../../judge/api/index.js'
+import {
+  conditionOf,
+  flagKey,
+  specIdOf,
+  timeOf,
+  timerKey,
+  valueKey,
+  type Memory,
+  type Status
+} from '../../../judge/api/index.js'
 import {sameVersion} from '../../../versions/version.js'
-import {retrying} from '../../common/retries.js'
+import {countAttempts, retrying, type Retries} from '../../common/retries.js'
 import {fluxCommand} from '../common.js'
 import type {HelmRelease} from './resource.js'
 import {
   activeAction,
   attemptIsCurrent,
   failedAction,
+  hasFailedTests,
   helmCause,
   isReleasing,
   lastFailure,
   newestEntry,
   runningVersion,
-  stallOf
+  stallOf,
+  type HelmFailure
 } from './status.js'
 
 // A controller flag can turn on endless retries with no sign in the spec. It shows one status write after the failure.
 const RETRY_ANNOUNCEMENT_MS = 2_000
 const RETRIES_ANNOUNCED = flagKey()
 const OUT_OF_RETRIES = timerKey()
+const FIRST_FAILED_TEST = valueKey<number>()
 
 /** Where a release stands whose attempt at this version has failed; undefined when none has. */
 export function failedAttempt(release: HelmRelease, version: string, memory: Memory): Status | undefined {
   const failure = lastFailure(release)
-  const {lastAttemptedRevision = version, failures = 0} = release.status ?? {}
+  const {lastAttemptedRevision = version, lastAttemptedConfigDigest} = release.status ?? {}
   if (!failure || !attemptIsCurrent(release)) return undefined
   if (!sameVersion(failure.version, version) || !sameVersion(lastAttemptedRevision, version)) return undefined
 
-  const id = specIdOf(release, lastAttemptedRevision)
+  const id = specIdOf(release, lastAttemptedRevision, lastAttemptedConfigDigest)
   const forEver = isSetToRetryForEver(release, id, memory)
   const isOver = failedAction(release) !== undefined
   const what = `${version} failed${aftermath(release)}`
   const cause = helmCause(failure.cause)
-  const retries = {id, failures, since: timeOf(failure.cause.lastTransitionTime), active: isReleasing(release)}
+  const retries = {id, ...streakOf(release, failure, id, memory), active: isReleasing(release)}
   const endless = isOver && (forEver || failsWithoutUsingRetries(release))
   const nextStep = 'Mend the cause and release again, unless a retry can succeed.'
   const status = retrying({...retries, endless, controller: 'Flux', what, cause, nextStep}, memory)
@@ -47,6 +59,34 @@ export function failedAttempt(release: HelmRelease, version: string, memory: Mem
     message: hasGivenUp ? `${what}: ${cause}` : status.message,
     nextStep: `Mend the cause and release again, or retry with \`${retry}\`.`
   }
+}
+
+/** With `RetryOnFailure`, the upgrade before each run of the tests clears the counters and the conditions. */
+function streakOf(
+  release: HelmRelease,
+  {cause}: HelmFailure,
+  id: string,
+  memory: Memory
+): Pick<Retries, 'failures' | 'since'> {
+  const {failures = 0, history = []} = release.status ?? {}
+  const failedAt = timeOf(cause.lastTransitionTime)
+  const [newest] = history
+  if (cause.reason !== 'TestFailed' || !newest) return {failures, since: failedAt}
+
+  const end = history.findIndex(
+    entry =>
+      entry.chartVersion !== newest.chartVersion ||
+      entry.configDigest !== newest.configDigest ||
+      !hasFailedTests(release, entry)
+  )
+  const shown = end < 0 ? history : history.slice(0, end)
+  // An attempt had failed by the time that the next began.
+  const times = [failedAt, timeOf(shown.at(-2)?.lastDeployed), memory.get(FIRST_FAILED_TEST, id)].filter(
+    time => time !== undefined
+  )
+  const since = times.length > 0 ? Math.min(...times) : undefined
+  memory.set(FIRST_FAILED_TEST, id, since)
+  return {failures: Math.max(failures, shown.length, countAttempts(id, String(newest.version), memory)), since}
 }
 
 function aftermath(release: HelmRelease): string {

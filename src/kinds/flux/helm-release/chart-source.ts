@@ -58,11 +58,16 @@ export function readChartSource(release: HelmRelease, view: View): ChartSource {
 
 type SourceFacts = Omit<ChartSource, 'ref'>
 
-/** An OCIRepository or an ExternalArtifact, whose revision reads `<tag>@<digest>` or is a digest alone. */
+/** The revision of an OCIRepository or an ExternalArtifact reads `<tag>@<digest>`, or is a digest alone. */
+export function splitRevision(revision: string): {tag: string; digest: string} {
+  return {
+    tag: revision.includes('@') ? revision.slice(0, revision.indexOf('@')) : '',
+    digest: revision.includes(':') ? revision.slice(revision.indexOf('@') + 1) : ''
+  }
+}
+
 function fromArtifactSource(release: HelmRelease, source: Source): SourceFacts {
-  const revision = revisionOf(source)
-  const tag = revision.includes('@') ? revision.slice(0, revision.indexOf('@')) : ''
-  const digest = revision.includes(':') ? revision.slice(revision.indexOf('@') + 1) : ''
+  const {tag, digest} = splitRevision(revisionOf(source))
   const loaded = release.status?.lastAttemptedRevisionDigest
   return {
     chain: [source],

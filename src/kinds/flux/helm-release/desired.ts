@@ -1,7 +1,7 @@
 // Which version to judge a release by.
 import {timeOf, type Status} from '../../../judge/api/index.js'
 import type {ChartTarget} from '../../../model/goal.js'
-import {bareVersion, sameVersion} from '../../../versions/version.js'
+import {bareVersion, metadataOf, sameVersion} from '../../../versions/version.js'
 import {desiredVersion, type Desired} from '../../common/desired.js'
 import {exclusion, isNewer, movedPast, pinnedElsewhere} from '../../common/version-selector.js'
 import type {ChartSource} from './chart-source.js'
@@ -29,26 +29,28 @@ export interface DesiredChart extends Pick<Desired, 'lacking'>, Pick<Status, 'la
 /** For a release that has to run this version of this chart. */
 export function desiredChart(release: HelmRelease, source: ChartSource, chart: ChartTarget): DesiredChart {
   const wanted = bareVersion(chart.version)
-  const desired = desiredVersion(wanted, source.selector)
+  const desired = desiredVersion(source.selector.type === 'pin' ? chart.version : wanted, source.selector)
   const offered = offeredVersion(release, source)
   const isHeld = release.spec.suspend === true || strayFailure(release) !== undefined
   const runs = keepsRunning(release, source, other => desired.accepts(other)) && (!desired.lacking || isHeld)
 
   const isOffered = desired.accepts(offered)
   const version = runs ? runningVersion(release) : isOffered && !desired.lacking ? offered : wanted
-  const statusIsStale = runsOtherChart(release, source, chart.name) || awaitsOtherBuild(release, source, version)
+  const statusIsStale =
+    runsOtherChart(release, source, chart.name) ||
+    lacksBuild(release, source, version, metadataOf(chart.version) !== '')
   const lacking = runs ? undefined : (desired.lacking ?? (isOffered ? undefined : passedOver(source, offered, wanted)))
   return {version, wanted, runs, statusIsStale, lacking, later: desired.later(version)}
 }
 
-/** For a release that has to run whatever its own spec and source ask for. */
-export function desiredBySpec(release: HelmRelease, source: ChartSource): DesiredChart {
+/** For a release that has to run whatever its own spec and source ask for, which may be built from the commit. */
+export function desiredBySpec(release: HelmRelease, source: ChartSource, isOfCommit: boolean): DesiredChart {
   const version = nextVersion(release, source)
   return {
     version,
     wanted: version,
     runs: keepsRunning(release, source, other => sameVersion(other, version)),
-    statusIsStale: runsOtherChart(release, source, '') || awaitsOtherBuild(release, source, version)
+    statusIsStale: runsOtherChart(release, source, '') || lacksBuild(release, source, version, isOfCommit)
   }
 }
 
@@ -101,9 +103,14 @@ function runsOtherChart(release: HelmRelease, {artifact, outdated}: ChartSource,
   return !isLoaded && wantedChart !== '' && deployed !== wantedChart
 }
 
+/** A suspended release goes on running its version. A new build of that counts only if it is pinned or awaited. */
+function lacksBuild(release: HelmRelease, source: ChartSource, version: string, isBuildAwaited: boolean): boolean {
+  const isPinned = source.selector.type === 'pin' && source.artifact?.version === version && !source.outdated
+  return (!release.spec.suspend || isPinned || isBuildAwaited) && awaitsOtherBuild(release, source, version)
+}
+
 /** Whether the source has changed under the release in a way that the version does not show. */
 function awaitsOtherBuild(release: HelmRelease, {artifact, outdated}: ChartSource, version: string): boolean {
-  if (release.spec.suspend) return false
   if (outdated) return true
   if (!artifact?.unloaded) return false
   return !artifact.version || (artifact.version === version && attemptedVersion(release) === version)

@@ -5,13 +5,16 @@ import {describe} from '../../../model/words.js'
 import {awaitCommit, matchChartReaders} from '../chart-commit.js'
 import {kustomizationEvents} from '../kustomization/changes.js'
 import {isPolled, SOURCE_KINDS} from '../sources.js'
+import {buildOf} from './build.js'
 import {readChartSource} from './chart-source.js'
 import {desiredBySpec, desiredChart} from './desired.js'
+import {failureOfChart, failureOfCommit, noteCancellation} from './earlier-failure.js'
 import {computeStatus} from './ladder.js'
 import {applierOf, managedBy, releaseOf} from './managed.js'
 import {chartNameOf, chartsOfHelmReleases, matchHelmReleases} from './match.js'
 import {helmReleases, TOO_OLD_VERSION, type HelmRelease} from './resource.js'
 import {runningVersion} from './status.js'
+import {withheldChange} from './suspended.js'
 import {awaitValues} from './values.js'
 
 // How the status is written: https://github.com/fluxcd/helm-controller/tree/v1.6.3/internal/reconcile
@@ -31,12 +34,20 @@ export const helmRelease: DeployerKind<HelmRelease> = {
   judge(object, wanted, context) {
     if (object.apiVersion.endsWith(`/${TOO_OLD_VERSION}`)) throw tooOld(object)
     const source = readChartSource(object, context.view)
-    const desired = wanted.type === 'chart' ? desiredChart(object, source, wanted) : desiredBySpec(object, source)
+    const desired =
+      wanted.type === 'chart'
+        ? desiredChart(object, source, wanted)
+        : desiredBySpec(object, source, wanted.type === 'revision')
     const commit = awaitCommit(object, source, wanted, context)
+    noteCancellation(object, context.memory)
     const status = commit.lacking ?? {later: commit.later, ...computeStatus(object, source, desired, context)}
-    const isAtRest = status.state === 'rolled_out' || status.state === 'failed' || status.attemptFailed
-    const behind = commit.lacking ?? (isAtRest && revisionWanted(wanted) ? awaitValues(object, context) : undefined)
+    const isAtRest = ['rolled_out', 'unverified', 'failed'].includes(status.state) || status.attemptFailed
+    const behind =
+      withheldChange(object, source, wanted, status, context) ??
+      commit.lacking ??
+      (isAtRest && revisionWanted(wanted) ? awaitValues(object, context) : undefined)
     const release = releaseOf(object, desired)
+    const hasCommit = wanted.type === 'revision' && !commit.lacking && !commit.later
     return {
       chart: chartNameOf(object),
       source: describe(source.ref),
@@ -44,7 +55,12 @@ export const helmRelease: DeployerKind<HelmRelease> = {
       runningVersion: runningVersion(object),
       ...(behind ?? status),
       release: behind ? {...release, live: 'previous'} : release,
-      managed: managedBy(object)
+      managed: managedBy(object),
+      ...(hasCommit && {failedEarlier: failureOfCommit(object, source, desired.version, context)}),
+      ...(wanted.type === 'chart' && {
+        build: buildOf(object, source, desired.version, wanted.version),
+        failedEarlier: failureOfChart(object, source, wanted, context)
+      })
     }
   }
 }

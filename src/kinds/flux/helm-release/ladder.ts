@@ -1,17 +1,30 @@
-import {causeOf, conditionOf, DEPLOYED, deploying, generationIsObserved, nameOf} from '../../../judge/api/index.js'
+import {
+  causeOf,
+  conditionOf,
+  DEPLOYED,
+  deploying,
+  generationIsObserved,
+  nameOf,
+  unverified
+} from '../../../judge/api/index.js'
 import type {Context, Remarks, Status} from '../../../judge/api/index.js'
-import {currentCondition, suspension} from '../common.js'
+import {sameVersion} from '../../../versions/version.js'
+import {currentCondition, fluxCommand, suspension} from '../common.js'
 import {failedAttempt} from './attempt.js'
 import type {ChartSource} from './chart-source.js'
 import type {DesiredChart} from './desired.js'
 import type {HelmRelease} from './resource.js'
 import {
+  attemptedVersion,
   deployedEntry,
   failedPrerequisite,
   hasAttempted,
+  hasFailedTests,
   helmCause,
+  isCancelled,
   isOverlaid,
   isReady,
+  isReleasing,
   newestEntry,
   runningVersion,
   stallOf,
@@ -19,7 +32,7 @@ import {
   testsCount
 } from './status.js'
 import type {HelmFailure} from './status.js'
-import {awaitTurn, blocked, eventsHint} from './waiting.js'
+import {awaitTurn, blocked, eventsHint, stalledSource} from './waiting.js'
 
 // These stall a release before it loads any chart, so they stop every version.
 const STALLS_BEFORE_LOADING = ['AccessDenied', 'InvalidCELExpression']
@@ -31,17 +44,26 @@ export function computeStatus(
   desired: DesiredChart,
   context: Context
 ): Status {
-  const {version, later} = desired
   if (desired.lacking) return desired.lacking
   const stall = stallOf(release)
   if (STALLS_BEFORE_LOADING.includes(stall?.reason ?? '')) {
     return {state: 'failed', message: `Flux has stopped: ${causeOf(stall)}`, nextStep: 'Correct the HelmRelease.'}
   }
+  const status = climb(release, source, desired, context)
+  // The source may have gone on while Helm is still at work on the wanted version.
+  const isAtWanted = isReleasing(release) && sameVersion(attemptedVersion(release), desired.wanted)
+  return desired.later && !isAtWanted ? {...status, later: desired.later} : status
+}
+
+function climb(release: HelmRelease, source: ChartSource, desired: DesiredChart, context: Context): Status {
+  const {version, later} = desired
   if (desired.statusIsStale) return awaitTurn(release, source, version, context)
 
   const failure = failedAttempt(release, version, context.memory)
   if (failure?.state === 'failed' && !later) return failure
-  if (desired.runs && !failure) return judgeRunning(release, version, context.remarks)
+  if (isCancelled(release) && hasAttempted(release, version) && !isReleasing(release))
+    return cancelled(release, version)
+  if (desired.runs && !failure) return stalledSource(release, source) ?? judgeRunning(release, version, context.remarks)
   if (release.spec.suspend) return suspension(release)
   if (failure) return later ? ofLaterVersion(failure, desired) : failure
 
@@ -53,9 +75,16 @@ export function computeStatus(
 }
 
 /** A range takes its highest match, so the wanted version can now come only as part of a later one. */
-function ofLaterVersion(failure: Status, {wanted, later}: DesiredChart): Status {
+function ofLaterVersion(failure: Status, {wanted}: DesiredChart): Status {
   const message = `its range has moved past ${wanted}, and ${failure.message}`
-  return {...failure, message, nextStep: `Release a fix, or pin ${wanted}.`, later}
+  return {...failure, message, nextStep: `Release a fix, or pin ${wanted}.`}
+}
+
+function cancelled(release: HelmRelease, version: string): Status {
+  const what = `its attempt at ${version} was cancelled`
+  if (!stallOf(release)) return deploying(`${what}, and Flux has not begun the next yet`, eventsHint(release))
+  const nextStep = `Start it again with \`${fluxCommand('reconcile', release)} --reset\`.`
+  return deploying(`${what}, and Flux makes no other unless its chart, spec or values have changed`, nextStep)
 }
 
 function judgeRunning(release: HelmRelease, version: string, remarks: Remarks): Status {
@@ -109,13 +138,18 @@ function isUpToDate(release: HelmRelease): boolean {
 }
 
 function despite({version, cause}: HelmFailure, release: HelmRelease, remarks: Remarks): Status {
-  const name = nameOf(release)
-  const contradiction = `${name} runs ${runningVersion(release)} but is not Ready, because its attempt at ${version} failed`
-  if (isOverlaid(release))
-    remarks.unverified(
-      `${contradiction} and may have changed some objects: ${helmCause(cause)}`,
-      'Roll it back, or release a fix.'
+  const running = runningVersion(release)
+  if (hasFailedTests(release, deployedEntry(release))) {
+    const message = `${running} failed its Helm tests, and the attempt at ${version} failed too: ${helmCause(cause)}`
+    return {state: 'failed', message, nextStep: 'Mend the cause and release again.'}
+  }
+  if (isOverlaid(release)) {
+    return unverified(
+      `had ${running}, but its attempt at ${version} failed and may have changed some objects: ${helmCause(cause)}`,
+      `Release a fix, or pin ${running} to have it deployed again.`
     )
-  else remarks.warn(`${contradiction}: ${helmCause(cause)}`)
+  }
+  const contradiction = `runs ${running} but is not Ready, because its attempt at ${version} failed`
+  remarks.warn(`${nameOf(release)} ${contradiction}: ${helmCause(cause)}`)
   return DEPLOYED
 }

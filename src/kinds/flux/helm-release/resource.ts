@@ -13,6 +13,10 @@ export interface HistoryEntry {
   lastDeployed?: string
   /** From Flux 2.8. */
   action?: string
+  ociDigest?: string
+  configDigest?: string
+  /** Only the failed ones are kept. */
+  testHooks?: Record<string, {phase?: string} | null>
 }
 
 export interface ActionSpec {
@@ -41,7 +45,7 @@ export interface HelmRelease extends KubeObject {
     install?: ActionSpec
     upgrade?: ActionSpec
     rollback?: ActionSpec
-    test?: {ignoreFailures?: boolean}
+    test?: {enable?: boolean; ignoreFailures?: boolean}
   }
   status?: FluxStatus & {
     history?: HistoryEntry[]
@@ -51,6 +55,7 @@ export interface HelmRelease extends KubeObject {
     lastAttemptedGeneration?: number
     lastAttemptedRevision?: string
     lastAttemptedRevisionDigest?: string
+    lastAttemptedConfigDigest?: string
     lastAttemptedReleaseAction?: string
     lastHandledReconcileAt?: string
     failures?: number
@@ -87,7 +92,12 @@ export const helmReleases = defineResource<HelmRelease>(
 )
 
 function trimEntry(entry: HistoryEntry): HistoryEntry {
-  return pick(entry, 'name', 'namespace', 'version', 'status', 'chartName', 'chartVersion', 'lastDeployed', 'action')
+  const failed = Object.entries(entry.testHooks ?? {}).filter(([, hook]) => hook?.phase === 'Failed')
+  return {
+    ...pick(entry, 'name', 'namespace', 'version', 'status', 'chartName', 'chartVersion', 'lastDeployed'),
+    ...pick(entry, 'action', 'ociDigest', 'configDigest'),
+    ...(failed.length > 0 && {testHooks: Object.fromEntries(failed.map(([name]) => [name, {phase: 'Failed'}]))})
+  }
 }
 
 function newestFirst(a: HistoryEntry, b: HistoryEntry): number {

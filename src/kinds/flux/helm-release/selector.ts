@@ -1,5 +1,5 @@
 // Which chart versions a source's spec lets through.
-import {bareVersion, isVersion} from '../../../versions/version.js'
+import {isVersion} from '../../../versions/version.js'
 import {selectorOfRef, type VersionSelector} from '../../common/version-selector.js'
 import {gitRefOf} from '../git-repository.js'
 import {gitRepositories, helmRepositories, type Source} from '../sources.js'
@@ -9,7 +9,7 @@ export function ociSelector({spec}: Source): VersionSelector {
   const {digest, semver, semverFilter: filter, tag} = spec.ref ?? {}
   if (digest) return {type: 'fixed', follows: `digest ${digest}`}
   if (semver) return {type: 'range', range: semver, filter, follows: `semver ${semver}`}
-  const [version, follows] = [bareVersion(tag ?? ''), `tag ${tag || 'latest'}`]
+  const [version, follows] = [tag ?? '', `tag ${tag || 'latest'}`]
   return isVersion(version) ? {type: 'pin', version, follows} : {type: 'moving', follows}
 }
 

@@ -114,11 +114,34 @@ export interface HelmFailure {
   cause: Condition
 }
 
-/** The failed attempt that the release has not got over yet. */
-export function lastFailure(release: HelmRelease): HelmFailure | undefined {
-  const result = (testsCount(release) ? ['Released', 'TestSuccess', 'Ready'] : ['Released', 'Ready'])
+/** The condition that tells how the last finished attempt failed, whichever version that was at. */
+export function failedResult(release: HelmRelease): Condition | undefined {
+  return (testsCount(release) ? ['Released', 'TestSuccess', 'Ready'] : ['Released', 'Ready'])
     .map(type => conditionOf(release, type))
     .find(condition => condition?.status === 'False' && FAILED_ACTIONS.includes(condition.reason ?? ''))
+}
+
+/** The chart that the outcome of a Helm action names. */
+export function chartIn(outcome: Condition | undefined): {name: string; revision: string} | undefined {
+  const [, name, revision] = /with chart (\S+)@([^\s:]+)/.exec(outcome?.message ?? '') ?? []
+  return name && revision ? {name, revision} : undefined
+}
+
+/** Whether Flux broke off the last finished attempt, for a new run or its own restart. It counts that as a failure. */
+export function isCancelled(release: HelmRelease): boolean {
+  if (/: context canceled$/.test(failedResult(release)?.message ?? '')) return true
+  // Ready says so of any failure that a new run follows at once, and keeps saying it if that run finds no retry left.
+  return conditionOf(release, 'Ready')?.reason === 'HealthCheckCanceled' && !stallOf(release)
+}
+
+export function hasFailedTests(release: HelmRelease, entry: HistoryEntry | undefined): boolean {
+  return entry?.testHooks !== undefined && release.spec.test?.enable === true && testsCount(release)
+}
+
+/** The failed attempt that the release has not got over yet. */
+export function lastFailure(release: HelmRelease): HelmFailure | undefined {
+  if (isCancelled(release)) return undefined
+  const result = failedResult(release)
   const shown = failedAction(release) ?? stallOf(release)
   // During an attempt the results still describe the one before; the counter is reset if that was another version's.
   const counted = (release.status?.failures ?? 0) > 0
@@ -128,7 +151,7 @@ export function lastFailure(release: HelmRelease): HelmFailure | undefined {
 
 /** Going back to what is deployed needs no Helm action, so the conditions can outlive the attempted revision. */
 function versionThatFailed(release: HelmRelease, result: Condition | undefined): string {
-  const named = /with chart \S+@([^\s:]+)/.exec(result?.message ?? '')?.[1]
+  const named = chartIn(result)?.revision
   const undone = failedAction(release)?.reason === 'RollbackSucceeded' ? release.status?.history?.[1] : undefined
   return bareVersion(
     named ?? (undone?.status === 'failed' ? undone.chartVersion : undefined) ?? attemptedVersion(release)
