@@ -136,7 +136,7 @@ describe('an Application of a chart', () => {
       ''
     ],
     ['is pinned elsewhere', [source({targetRevision: PREVIOUS})], 'not_following', 'is pinned to 1.1.0'],
-    ['is pinned to two parts', [source({targetRevision: '1.2'})], 'not_following', 'is pinned to 1.2,'],
+    ['is pinned to another minor version', [source({targetRevision: '1.1'})], 'not_following', 'excludes 1.2.0'],
     ['has a range that excludes it', [source({targetRevision: '~1.1.0'})], 'not_following', 'excludes 1.2.0'],
     ['is not reconciled', [frozen], 'suspended', 'skip-reconcile'],
     ['is not reconciled, but has synced', [synced, frozen], 'rolled_out', ''],
@@ -199,14 +199,13 @@ describe('an Application of a chart', () => {
       'prune: Deployment gone',
       'rolled_out'
     ],
-    ['it has drifted', [synced, drifted], 'changed it since: Deployment web', 'not_applicable'],
+    ['it has drifted', [synced, drifted], 'changed it since: Deployment web', 'unverified'],
     [
       'it drifts despite self-healing',
       [synced, ago(30_000, startSync(partial), finishSync()), drifted],
       'changed it since',
-      'not_applicable'
-    ],
-    ['something else is Degraded', [synced, compare(WANTED, 'Synced', {health: 'Degraded'})], 'Degraded', 'rolled_out']
+      'unverified'
+    ]
   ])('passes with a warning when %s', (_name, moves, warning, strictly) => {
     const objects = [web, moved(moves)]
     expect(new Waiting(objects).see()).toMatchObject({
@@ -263,7 +262,7 @@ describe('an Application for another cluster', () => {
     const result = new Waiting([deployment({updated: 1}), moved([synced], {spec: {destination}})]).see()
     expect(result).toMatchObject({
       verdict,
-      warnings: verdict === 'pending' ? [] : [expect.stringContaining('unverified')]
+      warnings: verdict === 'pending' ? [] : [expect.stringContaining('health check has checked')]
     })
   })
 

@@ -121,7 +121,7 @@ describe('a revision that names no version', () => {
     ['an OCI range at the version', ociSource('1.x'), [sync(digest, [web])], 'web-1.2.0_build.7', 'rolled_out', ''],
     ['an OCI range at a newer one', ociSource('1.x'), [sync(digest, [web])], 'web-1.3.0', 'rolled_out', ''],
     ['an OCI range that excludes it', ociSource('~1.1'), [], '', 'not_following', 'excludes'],
-    ['an OCI range without labels', ociSource('1.x'), [sync(digest, [web])], '', 'not_following', 'cannot be told'],
+    ['an OCI range without labels', ociSource('1.x'), [sync(digest, [web])], '', 'unverified', 'cannot be told'],
     [
       'a digest of another version',
       ociSource(digest),
@@ -138,7 +138,7 @@ describe('a revision that names no version', () => {
       git('main'),
       [sync(COMMIT, [web])],
       'web-admin-1.2.0',
-      'not_following',
+      'unverified',
       'cannot be told'
     ],
     [
@@ -162,7 +162,7 @@ describe('a revision that names no version', () => {
       git('main'),
       [edit(REMOTE), sync(COMMIT, [web])],
       'web-1.2.0',
-      'not_following',
+      'unverified',
       'another cluster'
     ],
     [

@@ -3,7 +3,7 @@ import {MANUAL} from '../../fixtures/argo-cd.js'
 import {PREVIOUS, WANTED} from '../../fixtures/common.js'
 import {expectStillWaiting} from '../../lab/scenario/patience.js'
 import {expectWarning, NO_FOLLOW} from '../cases/parts.js'
-import {RECONCILING, type StagedTest} from './stage.js'
+import {RECONCILING, type Stage, type StagedTest} from './stage.js'
 
 /** Good releases of a chart in a Helm repository. */
 export function testCharts(test: StagedTest): void {
@@ -87,16 +87,27 @@ export function testCharts(test: StagedTest): void {
     await stage.expectFollowedTo(WANTED, RECONCILING)
   })
 
-  test("on another cluster, Argo CD's health decides", async stage => {
-    const {backend, argoCd, kubelet} = stage.lab
-    // Under any other address than its own, a cluster is another one to Argo CD.
+  /** Under any other address than its own, a cluster is another one to Argo CD. */
+  async function installedUnderAnotherName(stage: Stage): Promise<void> {
+    const {backend, argoCd} = stage.lab
+    const {name} = stage.names
     const {url: server, authority} = backend.plane
     const config = JSON.stringify({bearerToken: backend.plane.token(), tlsClientConfig: {caData: btoa(authority.cert)}})
-    await argoCd.register('edge', {name: 'edge', server, config}, 'cluster')
-    await stage.installed(undefined, {spec: {destination: {server: null, name: 'edge'}}})
+    await argoCd.register(`cluster-${name}`, {name, server, config}, 'cluster')
+    await stage.installed(undefined, {spec: {destination: {server: null, name}}})
     await stage.publish(WANTED)
-    const letLastStart = kubelet.hold(stage.names.otherNamespace)
-    const {result} = await stage.expectEnding('rolled_out', {workloads: []}, RECONCILING, async run => {
+  }
+
+  test('its own cluster under another name', async stage => {
+    await installedUnderAnotherName(stage)
+    await stage.expectFollowedTo(WANTED, RECONCILING)
+  })
+
+  test("where its workloads are out of sight, Argo CD's health decides", async stage => {
+    await installedUnderAnotherName(stage)
+    const letLastStart = stage.lab.kubelet.hold(stage.names.otherNamespace)
+    const role = [{verbs: ['list', 'watch', 'patch'], resources: ['applications.argoproj.io']}]
+    const {result} = await stage.expectEnding('rolled_out', {workloads: []}, {...RECONCILING, role}, async run => {
       await run.untilLogged('where Argo CD reports it as Progressing')
       await expectStillWaiting(run, 'while a new pod was not running')
       letLastStart()
@@ -104,7 +115,21 @@ export function testCharts(test: StagedTest): void {
     expectWarning(result, /another cluster/)
   })
 
-  test('a change by hand after the sync is a warning', async stage => {
+  test('an image that is changed by hand holds the wait until the next sync', async stage => {
+    const {name, namespace} = stage.names
+    await stage.publish(WANTED)
+    const app = await (await stage.create(stage.helmSource())).untilHealthy()
+    const {plane} = stage.lab.backend
+    await plane.kubectl('set', 'image', `deployment/${name}`, '*=registry.example.com/web:0', '--namespace', namespace)
+    await app.until('OutOfSync', ({sync}) => sync.status === 'OutOfSync')
+    await stage.expectEnding('rolled_out', {runningVersion: WANTED}, RECONCILING, async run => {
+      await run.untilLogged('no longer has the image')
+      await expectStillWaiting(run, 'while another image ran')
+      await app.sync()
+    })
+  })
+
+  test('replicas that are changed after the sync are a warning', async stage => {
     const {name, namespace} = stage.names
     await stage.publish(WANTED)
     const app = await (await stage.create(stage.helmSource())).untilHealthy()

@@ -23,6 +23,10 @@ export function testFailures(test: StagedTest): void {
 
     await app.until('Synced and Healthy', ({sync, health}) => sync.status === 'Synced' && health.status === 'Healthy')
     await stage.expectEnding('rollout_failed', failed)
+
+    await app.sync({dryRun: true})
+    await app.until('past the dry run', ({operationState: state}) => state.operation.sync.dryRun && state.finishedAt)
+    await stage.expectEnding('rollout_failed', {message: saying('which a dry run has since hidden')}, RECONCILING)
   })
 
   test('a manifest that the API server refuses, after its retry', async stage => {

@@ -12,7 +12,7 @@ import {freshNames, type Script} from '../../lab/scenario/scenario.js'
 import {expectEnding, expectReported, showingLog, testRun} from '../../lab/scenario/verify.js'
 import {expectDeployment} from '../cases/parts.js'
 
-export type Wait = Staging & Pick<Script, 'inputs' | 'onGitHub'>
+export type Wait = Staging & Pick<Script, 'inputs' | 'onGitHub' | 'role'>
 type Direction = (run: ActionRun) => Promise<unknown>
 
 export const RECONCILING: Wait = {inputs: {reconcile: 'true'}}
@@ -45,7 +45,7 @@ export class Stage {
   /** Runs the action, and directs the cluster once the Application is in its log. */
   async expectEnding(verdict: Verdict, deployment: object, wait: Wait = {}, direct?: Direction): Promise<Played> {
     const {name, namespace} = this.names
-    const kubeconfig = await this.lab.backend.kubeconfig()
+    const kubeconfig = await this.lab.backend.kubeconfig(wait.role)
     const played = await perform({chart: name, kubeconfig, ...wait}, async ({run}) => {
       await run.untilLogged(`Application ${namespace}/${name}`)
       await direct?.(run)

@@ -161,7 +161,7 @@ export const ARGO_CD: Scenario[] = [
         verdict: 'rolled_out',
         check(result) {
           expectDeployment(result, {workloads: []})
-          expectWarning(result, /another cluster, and so unverified/)
+          expectWarning(result, /another cluster; Argo CD's health check has checked/)
         }
       }
     }

@@ -72,7 +72,7 @@ export const ARGO_CD: LiveScenario[] = [
     title: "a commit's pods crash, and git revert takes it back",
     needs: NEEDS,
     verdict: 'rollout_failed',
-    wrongVerdict: {gives: ['rolled_out'], rule: 1},
+    says: [/reverted by/],
     async play(s) {
       const application = await fromGit(s)
       const commit = await merge(s, 'Bump the image', app(s, '1.2.0', CRASHING))

@@ -1,13 +1,20 @@
 import {revisionWanted} from '../../judge/api/index.js'
-import type {Context, DeployerKind, Release, Status, Wanted} from '../../judge/api/index.js'
-import {placesIn, syncOfCommit, syncOfSpec, type DesiredSync} from './desired.js'
+import type {Context, DeployerKind, Wanted} from '../../judge/api/index.js'
 import {syncOfChart} from './desired-chart.js'
+import {readsCommit, syncOfCommit} from './desired-commit.js'
+import type {DesiredSync} from './desired.js'
+import {isRemote} from './destination.js'
+import {healthCheckOf} from './health.js'
+import {hydratesFrom, syncOfDryCommit, syncOfHydratedSpec} from './hydrator.js'
 import {computeStatus} from './ladder.js'
 import {chartsOfApplications, matchApplications} from './match.js'
+import {latestSync} from './operation.js'
 import {isFrozen} from './refresh.js'
-import {applications, revisionsOf, sourcesOf, type Application} from './resource.js'
+import {liveOf, releaseOf, runningRevisions} from './release.js'
+import {applications, sourcesOf, type Application} from './resource.js'
 import {describeSource, selectorOf} from './sources.js'
-import {comparedRevisions, inventoryOf, isRemote, latestSync} from './status.js'
+import {hasLocalManifests, inventoryOf} from './status.js'
+import {trackedBy} from './tracking.js'
 
 // How the status is written: https://github.com/argoproj/argo-cd/tree/37ee009/controller
 export const application: DeployerKind<Application> = {
@@ -16,20 +23,33 @@ export const application: DeployerKind<Application> = {
   resource: applications,
   annotates: [applications],
   matchCharts: matchApplications,
-  matchRevision: revision => object => placesIn(object, revision.repository).length > 0,
+  matchRevision: (revision, context) => object =>
+    hydratesFrom(object, revision.repository) || readsCommit(object, revision, context),
   chartsIn: chartsOfApplications,
+  applierOf: object => trackedBy(object),
   isSuspended: isFrozen,
   judge(object, wanted, context) {
     const desired = desiredSync(object, wanted, context)
+    const sync = latestSync(object, context.memory)
+    const progress = {application: object, desired, sync, revision: revisionWanted(wanted)}
+    const standing = computeStatus(progress, context)
+    const {isOvertaken, live = liveOf(progress, standing), ...status} = standing
     const source = sourcesOf(object.spec)[desired.index] ?? {}
-    const status = computeStatus(object, desired, revisionWanted(wanted), context)
+    const running = hasLocalManifests(object) ? '' : desired.name(runningRevisions(progress, standing))
     return {
+      chart: desired.chart,
       source: describeSource(source),
       follows: selectorOf(source).follows,
-      runningVersion: desired.running ?? desired.name(runningRevisions(object)),
+      runningVersion: desired.running ?? running,
       ...status,
-      release: releaseOf(object, desired, status),
-      managed: {inventory: inventoryOf(object), remote: isRemote(object) ? {cluster: undefined} : undefined}
+      failedEarlier: sync?.outcome === 'failed' && desired.wasAttempted(sync) ? sync.cause : undefined,
+      build: isOvertaken ? undefined : desired.build,
+      release: {live, ...releaseOf(progress, standing)},
+      managed: {
+        inventory: inventoryOf(object),
+        remote: isRemote(object, context) ? {cluster: undefined} : undefined,
+        healthCheck: healthCheckOf(status)
+      }
     }
   }
 }
@@ -37,26 +57,12 @@ export const application: DeployerKind<Application> = {
 function desiredSync(object: Application, wanted: Wanted, context: Context): DesiredSync {
   if (wanted.type === 'chart') return syncOfChart(object, wanted, context)
   const revision = revisionWanted(wanted)
-  if (!revision || placesIn(object, revision.repository).length === 0) return syncOfSpec(object)
+  const desired =
+    revision &&
+    (hydratesFrom(object, revision.repository)
+      ? syncOfDryCommit(object, revision, context)
+      : readsCommit(object, revision, context) && syncOfCommit(object, revision, context))
   // A nested one waits for the commit too, unless it leads elsewhere.
-  const desired = syncOfCommit(object, revision, context)
-  return wanted.type === 'spec' && desired.lacking?.state === 'not_following' ? syncOfSpec(object) : desired
-}
-
-/** A revision that renders the same manifests is never synced, and so is missing from the history. */
-function runningRevisions(object: Application): string[] {
-  const sync = latestSync(object)
-  if (object.status?.sync?.status === 'Synced') return revisionsOf(object.status.sync)
-  return sync?.outcome === 'succeeded' && sync.isFull ? sync.revisions : revisionsOf(object.status?.history?.at(-1))
-}
-
-function releaseOf(object: Application, desired: DesiredSync, {state}: Status): Release {
-  const sync = latestSync(object)
-  const isApplying = sync?.isCurrent === true && !desired.lacking
-  const live = state === 'rolled_out' ? 'desired' : isApplying ? 'applying' : 'previous'
-  const namespace = object.spec.destination?.namespace
-  if (!namespace) return {live}
-  // Helm stores no release, but its labels and hooks are there, and tell the new pods from the old during a sync.
-  const helm = {name: object.metadata.name, namespace, version: desired.name(comparedRevisions(object))}
-  return {live, since: sync?.startedAt, helm}
+  const isAtItsSpec = !desired || (wanted.type === 'spec' && desired.lacking?.state === 'not_following')
+  return isAtItsSpec ? syncOfHydratedSpec(object, context) : desired
 }

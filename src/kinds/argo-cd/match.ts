@@ -1,6 +1,6 @@
 import type {Context} from '../../judge/api/index.js'
 import type {ChartTarget} from '../../model/goal.js'
-import {placesIn} from './desired.js'
+import {placesIn} from './desired-commit.js'
 import {labelledVersions} from './labels.js'
 import {applications, type Application} from './resource.js'
 import {chartNamesOf, mayBeChartInGit} from './sources.js'

@@ -27,9 +27,10 @@ export interface ApplicationDestination {
 }
 
 interface Operation {
-  /** `resources` is set on a partial sync, which self-healing makes too. */
-  sync?: Sourced & {dryRun?: boolean; resources?: unknown[]}
+  /** `resources` is set on a partial sync, which self-healing makes too, and `manifests` on one of local files. */
+  sync?: Sourced & {dryRun?: boolean; resources?: unknown[]; manifests?: unknown[]}
   retry?: {limit?: number}
+  initiatedBy?: {automated?: boolean}
 }
 
 export interface ManagedResource {
@@ -40,39 +41,80 @@ export interface ManagedResource {
   status?: string
   hook?: boolean
   requiresPruning?: boolean
+  /** Absent by default from Argo CD 3 on. */
+  health?: {status?: string}
 }
 
-interface OperationState {
+export interface SyncedResource extends ManagedResource {
+  message?: string
+  hookType?: string
+  hookPhase?: string
+  /** Of its containers, as they were applied. From Argo CD 3.1 on. */
+  images?: string[]
+}
+
+export interface OperationState {
   phase?: string
   message?: string
   retryCount?: number
   startedAt?: string
   finishedAt?: string
   operation?: Operation
-  syncResult?: Sourced & {resources?: (ManagedResource & {message?: string; hookType?: string; hookPhase?: string})[]}
+  syncResult?: Sourced & {resources?: SyncedResource[]}
+}
+
+interface HistoryEntry extends Sourced {
+  deployStartedAt?: string
+  deployedAt?: string
+}
+
+interface SourceHydrator {
+  drySource?: ApplicationSource
+  syncSource?: ApplicationSource & {targetBranch?: string}
+  hydrateTo?: {targetBranch?: string}
+  /** Ours, as for a source. */
+  fingerprint?: string
+}
+
+export interface Hydration {
+  phase?: string
+  message?: string
+  finishedAt?: string
+  drySHA?: string
+  hydratedSHA?: string
+  sourceHydrator?: SourceHydrator
 }
 
 export interface Application extends KubeObject {
   spec: Sourced & {
+    project?: string
     destination?: ApplicationDestination
     syncPolicy?: {automated?: {enabled?: boolean}}
-    sourceHydrator?: {drySource?: ApplicationSource; syncSource?: ApplicationSource & {targetBranch?: string}}
+    sourceHydrator?: SourceHydrator
   }
   /** A sync that is asked for or running. */
   operation?: Operation
   status?: {
     /** What was last compared, which need not be what runs. */
     sync?: Sourced & {status?: string; comparedTo?: Sourced & {destination?: ApplicationDestination}}
-    health?: {status?: string}
+    health?: {status?: string; lastTransitionTime?: string}
     /** The last operation, however old. */
     operationState?: OperationState
     /** Successful full syncs, newest last. */
-    history?: Sourced[]
+    history?: HistoryEntry[]
     resources?: ManagedResource[]
     conditions?: Condition[]
     reconciledAt?: string
     sourceType?: string
     sourceTypes?: string[]
+    controllerNamespace?: string
+    /** The images of the live pods. */
+    summary?: {images?: string[]}
+    sourceHydrator?: {
+      currentOperation?: Hydration
+      lastSuccessfulOperation?: Hydration
+      lastComparedDryRevision?: string
+    }
   }
 }
 
@@ -81,16 +123,31 @@ export const applications = defineResource<Application>(
   'applications.argoproj.io',
   ['v1alpha1'],
   ({spec, operation, status}) => ({
-    spec: {...trimSourced({source: hydratedSource(spec), ...spec}), ...pick(spec, 'destination', 'syncPolicy')},
+    spec: {
+      ...trimSourced({source: hydratedSource(spec), ...spec}),
+      ...pick(spec, 'project', 'destination', 'syncPolicy'),
+      sourceHydrator: trimHydrator(spec.sourceHydrator)
+    },
     operation: operation && {},
     status: status && {
       ...pick(status, 'health', 'resources', 'conditions', 'reconciledAt', 'sourceType', 'sourceTypes'),
+      ...pick(status, 'controllerNamespace'),
+      summary: pick(status.summary, 'images'),
       sync: status.sync && {
         ...status.sync,
         comparedTo: status.sync.comparedTo && {...status.sync.comparedTo, ...trimSourced(status.sync.comparedTo)}
       },
       operationState: status.operationState && trimOperationState(status.operationState),
-      history: status.history?.slice(-1).map(trimSourced)
+      history: status.history?.map((entry, place, {length}) =>
+        place < length - 1
+          ? pick(entry, 'revision', 'revisions')
+          : {...trimSourced(entry), ...pick(entry, 'deployStartedAt', 'deployedAt')}
+      ),
+      sourceHydrator: status.sourceHydrator && {
+        ...status.sourceHydrator,
+        currentOperation: trimHydration(status.sourceHydrator.currentOperation),
+        lastSuccessfulOperation: trimHydration(status.sourceHydrator.lastSuccessfulOperation)
+      }
     }
   })
 )
@@ -130,12 +187,32 @@ function hydratedSource({sourceHydrator}: Application['spec']): ApplicationSourc
 }
 
 function trimOperationState({operation, syncResult, ...state}: OperationState): OperationState {
-  const {sync, retry} = operation ?? {}
+  const {sync, retry, initiatedBy} = operation ?? {}
+  // Local manifests may hold Secrets. Only that there were any matters.
+  const manifests = sync?.manifests?.map(() => '')
   return {
     ...state,
-    operation: {retry, sync: sync && {...trimSourced(sync), ...pick(sync, 'dryRun', 'resources')}},
+    operation: {
+      retry,
+      initiatedBy: pick(initiatedBy, 'automated'),
+      sync: sync && {...trimSourced(sync), ...pick(sync, 'dryRun', 'resources'), manifests}
+    },
     syncResult: syncResult && {...trimSourced(syncResult), resources: syncResult.resources}
   }
+}
+
+function trimHydration(hydration: Hydration | undefined): Hydration | undefined {
+  return hydration && {...hydration, sourceHydrator: trimHydrator(hydration.sourceHydrator)}
+}
+
+function trimHydrator(hydrator: SourceHydrator | undefined): SourceHydrator | undefined {
+  return (
+    hydrator && {
+      drySource: pick(hydrator.drySource, 'repoURL', 'path', 'targetRevision'),
+      hydrateTo: hydrator.hydrateTo,
+      fingerprint: digestOfJson([essence(hydrator, false)])
+    }
+  )
 }
 
 function trimSourced(sourced: Sourced): Sourced {

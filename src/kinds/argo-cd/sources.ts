@@ -4,12 +4,21 @@ import {repositoryAddress, shortRefName, type GitRef} from '../common/git.js'
 import {selectorOfRef, type VersionSelector} from '../common/version-selector.js'
 import {sourcesOf, type Application, type ApplicationSource} from './resource.js'
 
-// Argo CD takes `1.2` for a version, and so for a pin.
 const SHORT_VERSION = /^v?\d+(?:\.\d+)?$/
 const CONSTRAINT = /[*^~<>=|, ]|^v?\d+(?:\.\d+)?\.x/i
 
 export function typeOf({chart, repoURL = ''}: ApplicationSource): 'helm' | 'oci' | 'git' {
-  return chart ? 'helm' : repoURL.startsWith('oci://') ? 'oci' : 'git'
+  return repoURL.startsWith('oci://') ? 'oci' : chart ? 'helm' : 'git'
+}
+
+/** Argo CD takes `1.2` for a pin and reports it as it is, but Helm or a floating tag makes any 1.2.x of it. */
+export function isShortVersion(source: ApplicationSource): boolean {
+  return typeOf(source) !== 'git' && SHORT_VERSION.test(source.targetRevision ?? '')
+}
+
+/** Whether the source's revisions are chart versions. */
+export function resolvesToVersion(source: ApplicationSource): boolean {
+  return typeOf(source) === 'helm' && !isShortVersion(source)
 }
 
 /** Whether the source at this place renders a chart from Git, or may turn out to. One without a path only lends files. */
@@ -46,9 +55,8 @@ export function gitRefOf({targetRevision}: ApplicationSource): GitRef {
 export function selectorOf(source: ApplicationSource): VersionSelector {
   if (typeOf(source) === 'git') return selectorOfRef(gitRefOf(source))
   const asked = source.targetRevision ?? ''
-  if (isVersion(asked) || SHORT_VERSION.test(asked)) {
-    return {type: 'pin', version: bareVersion(asked), follows: `version ${asked}`}
-  }
+  if (isVersion(asked)) return {type: 'pin', version: bareVersion(asked), follows: `version ${asked}`}
+  if (isShortVersion(source)) return {type: 'range', range: `${asked}.x`, follows: `version ${asked}`}
   if (asked.startsWith('sha256:')) return {type: 'fixed', follows: `digest ${asked}`}
   if (typeOf(source) === 'oci' && !CONSTRAINT.test(asked)) return {type: 'moving', follows: `tag ${asked || 'latest'}`}
   return {type: 'range', range: asked || '*', follows: `semver ${asked || '*'}`}

@@ -1,12 +1,6 @@
-import {causeOf, timeOf} from '../../judge/api/index.js'
-import type {ObjectRef} from '../../model/kubernetes.js'
-import {revisionsOf, sameRevisions, sameSources, sourcesOf, type Application} from './resource.js'
-
-const OWN_CLUSTER = /^https:\/\/kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?\/?$/
-
-export function isRemote({spec: {destination}}: Application): boolean {
-  return destination?.server ? !OWN_CLUSTER.test(destination.server) : destination?.name !== 'in-cluster'
-}
+import {causeOf} from '../../judge/api/index.js'
+import {keyOf, type ObjectRef} from '../../model/kubernetes.js'
+import {revisionsOf, sameSources, type Application, type ManagedResource} from './resource.js'
 
 /** Whether the last comparison was of the present spec. There is no `observedGeneration` to say so. */
 export function comparedPresentSpec({spec, status}: Application): boolean {
@@ -16,11 +10,16 @@ export function comparedPresentSpec({spec, status}: Application): boolean {
   return sameSources(spec, compared) && sameCluster && (asked.namespace ?? '') === (seen.namespace ?? '')
 }
 
+/** Until its next sync, Argo CD compares the cluster with those files, and no longer with its sources. */
+export function hasLocalManifests({status}: Application): boolean {
+  return Boolean(status?.operationState?.operation?.sync?.manifests?.length)
+}
+
 /** What the present sources were resolved to. Empty when that failed, as the status may then repeat what was asked. */
 export function comparedRevisions(application: Application): string[] {
   const sync = application.status?.sync
   const succeeded = sync?.status === 'Synced' || sync?.status === 'OutOfSync'
-  return succeeded && comparedPresentSpec(application) ? revisionsOf(sync) : []
+  return succeeded && comparedPresentSpec(application) && !hasLocalManifests(application) ? revisionsOf(sync) : []
 }
 
 /** The revisions of the last full sync, if it was of the present sources. */
@@ -37,59 +36,43 @@ export function errorsOf({status}: Application): string {
     .join('; ')
 }
 
-/** Hooks are gone or stale between syncs, and what awaits pruning belongs to an earlier version. */
-export function inventoryOf({status}: Application): ObjectRef[] {
-  return (status?.resources ?? [])
-    .filter(({hook, requiresPruning}) => !hook && !requiresPruning)
-    .map(({group = '', kind = '', namespace = '', name = ''}) => ({group, kind, namespace, name}))
+export function refOfResource({group = '', kind = '', namespace = '', name = ''}: ManagedResource): ObjectRef {
+  return {group, kind, namespace, name}
 }
 
-/** The present or last sync operation. */
-export interface Sync {
-  outcome: 'running' | 'succeeded' | 'failed'
-  revisions: string[]
-  /** Of the present sources, at the revisions that were last compared. */
-  isCurrent: boolean
-  /** Whether every resource was synced, by this operation or by one before it at the same revisions. */
-  isFull: boolean
-  cause: string
-  retries: number
-  retriesWithoutEnd: boolean
-  startedAt: number | undefined
-  finishedAt: number | undefined
+/**
+ * Hooks are gone or stale between syncs, and what awaits pruning belongs to an earlier version. What Argo CD never
+ * applies, as under `hook: Skip`, is listed without a status.
+ */
+export function resourcesOf({status}: Application): ManagedResource[] {
+  return (status?.resources ?? []).filter(({status, hook, requiresPruning}) => status && !hook && !requiresPruning)
 }
 
-const OUTCOMES: Record<string, Sync['outcome']> = {Succeeded: 'succeeded', Failed: 'failed', Error: 'failed'}
+export function inventoryOf(application: Application): ObjectRef[] {
+  return resourcesOf(application).map(refOfResource)
+}
 
-/** Undefined when there has been none, or only a dry run. */
-export function latestSync(application: Application): Sync | undefined {
-  const state = application.status?.operationState
-  const asked = state?.operation?.sync
-  if (!state || asked?.dryRun) return undefined
-  const revisions = [revisionsOf(state.syncResult), revisionsOf(asked)].find(list => list.length > 0) ?? []
-  const sourced = [state.syncResult, asked].find(candidate => sourcesOf(candidate).length > 0)
-  const outcome = OUTCOMES[state.phase ?? ''] ?? 'running'
-  // An operation that fails before it has a result may not say which sources it was for.
-  const ofPresentSources = sourced ? sameSources(sourced, application.spec) : outcome !== 'succeeded'
-  const culprit = state.syncResult?.resources?.find(
-    ({status, hookPhase}) => status === 'SyncFailed' || hookPhase === 'Failed' || hookPhase === 'Error'
-  )
-  const detail =
-    culprit && `${culprit.hookType ? `${culprit.hookType} hook ` : ''}${culprit.kind ?? ''} ${culprit.name ?? ''}`
-  return {
-    outcome,
-    revisions,
-    isCurrent: ofPresentSources && sameRevisions(revisions, comparedRevisions(application)),
-    isFull: !asked?.resources?.length || sameRevisions(revisions, syncedRevisions(application)),
-    cause: [state.message, detail && causeOf({reason: detail, message: culprit.message})].filter(Boolean).join('; '),
-    retries: state.retryCount ?? 0,
-    retriesWithoutEnd: (state.operation?.retry?.limit ?? 0) < 0,
-    startedAt: timeOf(state.startedAt),
-    finishedAt: timeOf(state.finishedAt)
-  }
+export function leftoversOf({status}: Application): ManagedResource[] {
+  return (status?.resources ?? []).filter(({status, requiresPruning}) => status === 'OutOfSync' && requiresPruning)
+}
+
+export function driftOf(application: Application): ManagedResource[] {
+  return resourcesOf(application).filter(({status}) => status !== 'Synced')
+}
+
+/** Whether the last comparison found every object as it is rendered, whatever else is left to prune. */
+export function isAllApplied(application: Application): boolean {
+  const status = application.status?.sync?.status
+  const hasOnlyLeftovers = leftoversOf(application).length > 0 && driftOf(application).length === 0
+  return status === 'Synced' || (status === 'OutOfSync' && hasOnlyLeftovers)
 }
 
 export function syncsByItself({spec}: Application): boolean {
   const automated = spec.syncPolicy?.automated
   return Boolean(automated) && automated?.enabled !== false
+}
+
+/** As a report quotes it. */
+export function command(verb: 'sync' | 'get' | 'diff', application: Application): string {
+  return `\`argocd app ${verb} ${keyOf(application)}\``
 }

@@ -1,62 +1,79 @@
-import {DEPLOYED, deploying, flagKey, idOf, nameOf, timeOf, timerKey} from '../../judge/api/index.js'
-import type {Context, Status} from '../../judge/api/index.js'
-import {keyOf} from '../../model/kubernetes.js'
-import {listSome} from '../../model/words.js'
+import {DEPLOYED, deploying, flagKey, idOf, nameOf, timeOf, timerKey, valueKey} from '../../judge/api/index.js'
+import type {Context, Release, Status} from '../../judge/api/index.js'
+import type {RevisionTarget} from '../../model/goal.js'
 import {retrying} from '../common/retries.js'
 import type {DesiredSync} from './desired.js'
+import {harmfulDrift} from './drift.js'
+import {needsNoSync} from './generate-paths.js'
+import {hiddenHookFailure} from './hooks.js'
+import {lastFullSync, type Sync} from './operation.js'
 import {REFRESH_STEP, requestRefresh} from './refresh.js'
-import {fingerprintOf, type Application, type ManagedResource} from './resource.js'
-import {comparedRevisions, syncedRevisions, syncsByItself, type Sync} from './status.js'
+import {fingerprintOf, type Application} from './resource.js'
+import {command, comparedRevisions, isAllApplied, syncedRevisions, syncsByItself} from './status.js'
 
 // Long enough for Argo CD's own comparison after a sync, and for the next one to fall into another second.
 const LOOK_MS = 2000
 
-const SYNCED = flagKey()
+const SEEN_SYNCED = valueKey<readonly string[]>()
 const COMPARED = flagKey()
 const NOT_COMPARED = timerKey()
 
+/** An Application, what it has to sync, and what it last did. */
+export interface Progress {
+  application: Application
+  desired: DesiredSync
+  sync: Sync | undefined
+  revision: RevisionTarget | undefined
+}
+
+export interface Standing extends Status {
+  /** When it has synced what is awaited, and rests there although it has compared something later. */
+  isOvertaken?: boolean
+  /** Where neither the state nor the last sync tells. */
+  live?: Release['live']
+}
+
 /** Where an Application stands that has compared what is awaited. Throws Unavailable. */
-export function judgeSync(
-  application: Application,
-  sync: Sync | undefined,
-  desired: DesiredSync,
-  context: Context
-): Status {
+export function judgeSync(progress: Progress, context: Context): Standing {
+  const {application, desired, sync} = progress
+  const {memory, remarks} = context
   const compared = comparedRevisions(application)
   const later = desired.later(compared)
-  const isSynced = application.status?.sync?.status === 'Synced'
   // A failed hook leaves it Synced, and then no later revision with the same manifests runs that hook again.
-  const stands = sync !== undefined && (sync.isCurrent || isSynced) && desired.accepts(sync.revisions)
+  const stands = sync !== undefined && (sync.isCurrent || isAllApplied(application)) && desired.accepts(sync.revisions)
   const failure = stands && !desired.later(sync.revisions) ? failureOf(application, sync, desired, context) : undefined
   if (failure) return failure
 
   const laterFailed = stands && sync.outcome === 'failed'
   const waiting = laterFailed
     ? deploying(`the sync of the later ${desired.name(sync.revisions)} failed: ${sync.cause}`)
-    : awaitSync(application, sync, desired.name(compared), context)
-  const wasSeenSynced = context.memory.seen(
-    SYNCED,
-    idOf(application, fingerprintOf(application.spec), desired.index),
-    !waiting
-  )
+    : awaitSync(progress, context)
+  const id = idOf(application, fingerprintOf(application.spec), desired.index)
   if (!waiting) {
-    noteDrift(application, context)
-    return {...DEPLOYED, later}
+    const applied = {
+      chart: desired.chart,
+      version: desired.name(compared),
+      at: (lastFullSync(application) ?? sync)?.finishedAt
+    }
+    const trouble = hiddenHookFailure(application, context) ?? harmfulDrift(application, applied, context)
+    memory.set(SEEN_SYNCED, id, trouble ? undefined : compared)
+    return {...(trouble ?? DEPLOYED), later, live: 'desired'}
   }
 
-  const synced = syncedRevisions(application)
-  const hasRun = desired.accepts(synced) || wasSeenSynced
   // What came later either failed or awaits a person. Neither undoes a sync of what is awaited.
   const rests =
     !isBusy(application, sync) && (laterFailed || (!syncsByItself(application) && sync?.outcome !== 'failed'))
-  if (later === undefined || !hasRun || !rests) return {...waiting, later}
-  context.remarks.warn(`${nameOf(application)} has synced what is awaited, but ${waiting.message}`)
-  return {...DEPLOYED, later}
+  const ran = [syncedRevisions(application), memory.get(SEEN_SYNCED, id) ?? []].find(each => desired.accepts(each))
+  if (later === undefined || !ran || !rests) return {...waiting, later}
+  remarks.warn(`${nameOf(application)} has synced what is awaited, but ${waiting.message}`)
+  const hasHadEffect = isAllApplied(application) || (laterFailed && application.status?.health?.status !== 'Healthy')
+  const live = laterFailed ? 'mixed' : 'desired'
+  return {...DEPLOYED, later: hasHadEffect ? later : desired.later(ran), isOvertaken: true, live}
 }
 
 function failureOf(application: Application, sync: Sync, desired: DesiredSync, {memory}: Context): Status | undefined {
   const what = `the sync of ${desired.name(sync.revisions)} failed`
-  const nextStep = `Mend the cause and release again, or retry with \`${syncCommand(application)}\`.`
+  const nextStep = `Mend the cause and release again, or retry with ${command('sync', application)}.`
   if (sync.outcome === 'failed' && !application.operation)
     return {state: 'failed', message: `${what}: ${sync.cause}`, nextStep}
   if (sync.outcome !== 'running' || sync.retries === 0) return undefined
@@ -68,13 +85,8 @@ function failureOf(application: Application, sync: Sync, desired: DesiredSync, {
   return status.attemptFailed ? {...status, nextStep: ''} : status
 }
 
-/** What keeps the live objects from being those of the revisions last compared; undefined when nothing does. */
-export function awaitSync(
-  application: Application,
-  sync: Sync | undefined,
-  name: string,
-  context: Context
-): Status | undefined {
+/** The sync that the revisions last compared still need; undefined when they need none. Throws Unavailable. */
+export function awaitSync({application, desired, sync, revision}: Progress, context: Context): Status | undefined {
   if (isBusy(application, sync)) {
     if (sync?.outcome !== 'running') return deploying('a sync is about to start')
     return deploying(
@@ -86,18 +98,20 @@ export function awaitSync(
   if (!hasLookedSince(application, sync, context)) {
     return deploying('a sync has ended, but Argo CD has not looked at the result yet', REFRESH_STEP)
   }
-  if (application.status?.sync?.status === 'Synced' || isApplied(sync)) return undefined
+  // Auto-sync writes its operation before the comparison that set it off, so none is about to prune the leftovers.
+  if (isAllApplied(application) || isApplied(sync)) return undefined
   if (sync?.isCurrent && sync.outcome === 'failed') return deploying(`its last sync failed: ${sync.cause}`)
+  if (needsNoSync(application, sync, revision, context)) return undefined
 
-  const command = `\`${syncCommand(application)}\``
+  const name = desired.name(comparedRevisions(application))
   return syncsByItself(application)
     ? deploying(
         `is OutOfSync at ${name}, and auto-sync has not started yet`,
-        `Check the project's sync windows, or run ${command}.`
+        `Check the project's sync windows, or run ${command('sync', application)}.`
       )
     : deploying(
         `is OutOfSync at ${name}, and auto-sync is off: nothing happens until someone syncs it`,
-        `Sync it with ${command}.`
+        `Sync it with ${command('sync', application)}.`
       )
 }
 
@@ -106,44 +120,17 @@ function isApplied(sync: Sync | undefined): boolean {
 }
 
 function hasLookedSince(application: Application, sync: Sync | undefined, context: Context): boolean {
-  const {status} = application
-  const sinceSync = (timeOf(status?.reconciledAt) ?? 0) - (sync?.finishedAt ?? 0)
+  const sinceSync = (timeOf(application.status?.reconciledAt) ?? 0) - (sync?.finishedAt ?? 0)
   if (!sync || sinceSync > 0 || (sinceSync === 0 && !isApplied(sync))) return true
 
   // Times have whole seconds. Within one, only finding all applied shows that a comparison came after the sync.
   // That is kept, because the comparisons that a change in the cluster sets off leave `reconciledAt` as it is.
   const id = idOf(application, ...sync.revisions, sync.finishedAt)
-  const isAllApplied = status?.sync?.status === 'Synced' || hasOnlyLeftovers(application)
-  if (context.memory.seen(COMPARED, id, sinceSync === 0 && isAllApplied)) return true
+  if (context.memory.seen(COMPARED, id, sinceSync === 0 && isAllApplied(application))) return true
   if (context.memory.heldFor(NOT_COMPARED, id, LOOK_MS)) requestRefresh(application, context)
   return false
 }
 
-function driftOf({status}: Application): ManagedResource[] {
-  return (status?.resources ?? []).filter(resource => resource.status === 'OutOfSync' && !resource.hook)
-}
-
-function hasOnlyLeftovers(application: Application): boolean {
-  const drifted = driftOf(application)
-  return drifted.length > 0 && drifted.every(({requiresPruning}) => requiresPruning)
-}
-
-function noteDrift(application: Application, {remarks}: Context): void {
-  if (application.status?.sync?.status === 'Synced') return
-  const names = listSome(driftOf(application).map(({kind = '', name = ''}) => `${kind} ${name}`))
-  const message = `${nameOf(application)} was synced but is still OutOfSync`
-  if (hasOnlyLeftovers(application)) remarks.warn(`${message}, with leftovers to prune: ${names}`)
-  else
-    remarks.unverified(
-      `${message}, so something has changed it since${names && `: ${names}`}`,
-      `Sync it with \`${syncCommand(application)}\`.`
-    )
-}
-
 function isBusy({operation}: Application, sync: Sync | undefined): boolean {
   return operation !== undefined || sync?.outcome === 'running'
-}
-
-function syncCommand(application: Application): string {
-  return `argocd app sync ${keyOf(application)}`
 }

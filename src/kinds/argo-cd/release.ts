@@ -1,0 +1,46 @@
+import {isAtRest, type Release} from '../../judge/api/index.js'
+import {isVersion} from '../../versions/version.js'
+import {FIELD_MANAGER} from './drift.js'
+import {lastFullSync} from './operation.js'
+import {revisionsOf} from './resource.js'
+import {comparedRevisions, isAllApplied} from './status.js'
+import type {Progress, Standing} from './sync.js'
+
+export function releaseOf(progress: Progress, standing: Standing): Omit<Release, 'live'> {
+  const {application, desired, sync} = progress
+  // Self-healing only restores what the last full sync applied.
+  const full = (sync?.isPartial && sync.isFull && lastFullSync(application)) || sync
+  // Without a sync of its own, a revision may well have gone back to a template from before the last one.
+  const isItsOwn = full?.isCurrent === true || !isAllApplied(application)
+  const times = {
+    since: full?.startedAt,
+    until: full?.outcome === 'succeeded' && !full.isPartial && isItsOwn ? full.finishedAt : undefined
+  }
+  const namespace = application.spec.destination?.namespace
+  if (!namespace) return times
+
+  // Helm stores no release, but its labels and hooks are there, and tell the new pods from the old during a sync.
+  const version = desired.name(standing.isOvertaken ? runningRevisions(progress) : comparedRevisions(application))
+  // While Argo CD finds no difference, any label is one that the chart renders.
+  const history = isAllApplied(application) ? [] : (application.status?.history ?? [])
+  const otherVersions = history.map(entry => revisionsOf(entry)[desired.index] ?? '').filter(isVersion)
+  const helm = {name: application.metadata.name, namespace, version, manager: FIELD_MANAGER, otherVersions}
+  return {...times, helm}
+}
+
+/** A revision that renders the same manifests is never synced, and so is missing from the history. */
+export function runningRevisions(
+  {application, sync}: Progress,
+  {state, isOvertaken}: Partial<Standing> = {}
+): string[] {
+  const {status} = application
+  const compared = comparedRevisions(application)
+  if (compared.length > 0 && state === 'rolled_out' && !isOvertaken) return compared
+  if (isAllApplied(application)) return revisionsOf(status?.sync)
+  return sync?.outcome === 'succeeded' && sync.isFull ? sync.revisions : revisionsOf(status?.history?.at(-1))
+}
+
+export function liveOf({desired, sync}: Progress, standing: Standing): Release['live'] {
+  if (isAtRest(standing)) return 'desired'
+  return sync?.isCurrent === true && !desired.lacking ? 'applying' : 'previous'
+}
