@@ -1,20 +1,26 @@
-// REPLAY_RUNS sets how many seeds are played, and REPLAY_SEED the first.
+// REPLAY_RUNS sets how many seeds are played, and REPLAY_SEED the first. REPLAY_ONLY keeps those with it in the title.
 import {expect, test} from '@jest/globals'
 import {SCENARIOS} from '../scenarios/cases/index.js'
 import {RACES} from '../scenarios/cases/races.js'
 import {Timeline} from './replay.js'
+import {replayUpheaval} from './stage.js'
+import {UPHEAVALS} from './upheavals.js'
 
 const RUNS = Number(process.env.REPLAY_RUNS ?? 400)
 const FIRST_SEED = Number(process.env.REPLAY_SEED ?? 0)
+const ONLY = process.env.REPLAY_ONLY ?? ''
 const MOST_MS_PER_RUN = 3_000
 
-// Every third run is a race, in which a lagging watch shows a rollout done that is not.
+// Every fourth run is a race, in which a lagging watch shows a rollout done that is not, and every fourth an upheaval.
 const races = RACES.map(scenario => new Timeline(scenario))
 const others = SCENARIOS.filter(scenario => !RACES.includes(scenario)).map(scenario => new Timeline(scenario))
 
-function timelineOf(seed: number): Timeline {
-  const third = Math.floor(seed / 3)
-  return seed % 3 === 0 ? races[third % races.length] : others[(seed - third - 1) % others.length]
+const upheavals = UPHEAVALS.map(each => ({title: each.title, replay: (seed: number) => replayUpheaval(each, seed)}))
+
+function timelineOf(seed: number): Pick<Timeline, 'title' | 'replay'> {
+  const [round, turn] = [Math.floor(seed / 4), seed % 4]
+  if (turn === 0) return races[round % races.length]
+  return turn === 1 ? upheavals[round % upheavals.length] : others[(2 * round + turn - 2) % others.length]
 }
 
 test(
@@ -23,8 +29,9 @@ test(
     const failures: string[] = []
     for (let seed = FIRST_SEED; seed < FIRST_SEED + RUNS; seed++) {
       const timeline = timelineOf(seed)
+      if (!timeline.title.includes(ONLY)) continue
       const fault = await timeline.replay(seed).catch(String)
-      if (fault) failures.push(`REPLAY_SEED=${seed} REPLAY_RUNS=1 "${timeline.scenario.title}": ${fault}`)
+      if (fault) failures.push(`REPLAY_SEED=${seed} REPLAY_RUNS=1 "${timeline.title}": ${fault}`)
     }
     expect(failures).toEqual([])
   },

@@ -4,7 +4,7 @@ import {parseDuration} from '../../src/inputs/duration.js'
 import {passes} from '../../src/model/verdict.js'
 import {customKindsOf, isAskedToReconcile, type Cue, type Scenario, type Script} from '../lab/scenario/scenario.js'
 import {NAMES, Rig} from './rig.js'
-import {LONGEST_BACKOFF_MS, randomFrom, storm, type Random} from './storm.js'
+import {LONGEST_BACKOFF_MS, randomFrom, skewFrom, storm, type Random} from './storm.js'
 
 const START = Date.UTC(2026, 0, 1)
 const HOLD_MS = 150
@@ -19,6 +19,10 @@ export class Timeline {
     const now = jest.spyOn(Date, 'now').mockReturnValue(START)
     this.script = scenario.script(NAMES)
     now.mockRestore()
+  }
+
+  get title(): string {
+    return this.scenario.title
   }
 
   /** What went wrong, if anything. */
@@ -41,7 +45,7 @@ export class Timeline {
     const rig = new Rig(given, {crds: customKindsOf(this.scenario), now: START})
     onGitHub?.(rig.github)
     if (role) rig.network.token = rig.api.access.addUser('waiter', role)
-    if (random) rig.network.weather = storm(rig, random)
+    if (random) rig.skew(skewFrom(random)).network.weather = storm(rig, random)
     rig.start(allSteps.length > 0 ? stretched({timeout: '10m', ...inputs}) : inputs, random)
 
     let writes = 0

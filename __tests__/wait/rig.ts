@@ -4,6 +4,7 @@ import {GitHub} from '../../src/github/api.js'
 import {parseRequest} from '../../src/inputs/request.js'
 import {KINDS} from '../../src/kinds/index.js'
 import {createCluster} from '../../src/kube/api/client.js'
+import type {Clock} from '../../src/model/clock.js'
 import type {ChartTarget} from '../../src/model/goal.js'
 import type {Ending} from '../../src/model/verdict.js'
 import {asPublished} from '../../src/release/release-wait.js'
@@ -22,12 +23,19 @@ import {Network, type Weather} from './network.js'
 
 export const NAMES = {name: CHART, namespace: 'apps', otherNamespace: 'edge'}
 
+interface RigOptions {
+  crds?: readonly ServedKind[]
+  now?: number
+  /** Another run on that one's cluster. */
+  beside?: Rig
+}
+
 export class Rig {
   readonly clock: VirtualClock
   readonly api: EmbeddedApi
   readonly network: Network
   /** A workload cluster, whose whole kubeconfig is a token. */
-  readonly far: {api: EmbeddedApi; networks: Network[]; weather?: Weather}
+  readonly far: {api: EmbeddedApi; networks: Network[]; weather?: Weather; aheadMs?: number}
   /** Never listens. The wait's client is handed its answers directly. */
   readonly github: GitHubServer
   readonly told: Progress[] = []
@@ -36,13 +44,15 @@ export class Rig {
   result: (Progress & Ending & {afterMs: number}) | undefined
   deadline = Infinity
   kinds = KINDS
+  /** How far the wait's own clock is ahead of `clock`. */
+  runnerAheadMs = 0
   /** What `chart-repository` holds. */
   digestOf = (_chart: ChartTarget) => ''
-  private finished: Promise<unknown> = Promise.resolve()
+  finished: Promise<unknown> = Promise.resolve()
 
-  constructor(given: readonly Change[], {crds, now}: {crds?: readonly ServedKind[]; now?: number} = {}) {
-    const clock = (this.clock = new VirtualClock(now ?? Date.now()))
-    this.api = new EmbeddedApi({clock, crds})
+  constructor(given: readonly Change[], {crds, now, beside}: RigOptions = {}) {
+    const clock = (this.clock = beside?.clock ?? new VirtualClock(now ?? Date.now()))
+    this.api = beside?.api ?? new EmbeddedApi({clock, crds})
     this.network = new Network(this.api, clock)
     this.github = new GitHubServer(clock)
     this.far = {api: new EmbeddedApi({clock}), networks: []}
@@ -53,8 +63,16 @@ export class Rig {
     for (const change of changes) applyToStore(api.store, change)
   }
 
+  /** Has the server tell its time, which the runner's is then ahead of. */
+  skew(runnerAheadMs: number): this {
+    this.network.aheadMs = 0
+    this.runnerAheadMs = runnerAheadMs
+    return this
+  }
+
   start(inputs: Record<string, string> = {}, random = () => 0.5): this {
-    const {clock, far, github} = this
+    const {far, github} = this
+    const clock: Clock = {now: () => this.clock.now() + this.runnerAheadMs, after: this.clock.after.bind(this.clock)}
     const given: Record<string, string> = {version: WANTED, charts: CHART, timeout: '10m', ...inputs}
     const run = workflowRun({serverUrl: github.env.GITHUB_SERVER_URL, repository: github.repository})
     const surroundings = {run, workspace: '', workloadKinds: this.kinds.all}
@@ -72,14 +90,15 @@ export class Rig {
       digestOf: async (chart: ChartTarget) => this.digestOf(chart)
     })
     const openRemote = (token: string) => {
-      const network = new Network(far.api, clock, token)
+      const network = new Network(far.api, this.clock, token)
+      network.aheadMs = far.aheadMs
       network.weather = call => far.weather?.(call)
       far.networks.push(network)
       return network
     }
     const cluster = createCluster(this.network, {clock, random, openRemote})
     const startedAt = clock.now()
-    this.deadline = startedAt + goal.policy.timeoutMs
+    this.deadline = this.clock.now() + goal.policy.timeoutMs
     this.finished = waitForRollout({
       ...{cluster, goal, kinds: this.kinds, clock, signal: this.job.signal},
       ask: (question, signal) => (ask ??= askOutside(outside()))(question, signal),

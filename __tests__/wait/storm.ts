@@ -12,6 +12,12 @@ const CUTS: Cut[] = ['reset', 'cut', 'drop', 'gone-event']
 
 export type Random = () => number
 
+/** How far a runner's clock is ahead of the cluster's. */
+export function skewFrom(random: Random): number {
+  const skews = [0, 700, -700, 150_000, -150_000, 3_600_000, -3_600_000]
+  return skews[Math.floor(random() * skews.length)]
+}
+
 export function storm(rig: Rig, random: Random): Weather {
   const pick = <T>(...choices: T[]): T => choices[Math.floor(random() * choices.length)]
   const latencyMs = pick(0, 5, 50, 200)
