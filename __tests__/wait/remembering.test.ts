@@ -12,7 +12,9 @@ import {NAMES, Rig} from './rig.js'
 import {done, LOST, on, STUCK, waiting} from './situations.js'
 
 const freshLists = (rig: Rig) =>
-  rig.network.sent.filter(({verb, plural, query}) => verb === 'list' && plural === 'deployments' && !query.has('resourceVersion'))
+  rig.network.sent.filter(
+    ({verb, plural, query}) => verb === 'list' && plural === 'deployments' && !query.has('resourceVersion')
+  )
 
 function beforeUpgrade() {
   const upgrade = fluxUpgrade(NAMES)
@@ -76,7 +78,11 @@ describe('a Job', () => {
   test.each<[string, object, string]>([
     ['of the release', {}, 'rollout_failed'],
     ['that is a hook', {metadata: {annotations: {'helm.sh/hook': 'pre-upgrade'}}}, 'rolled_out'],
-    ['of a CronJob', {metadata: {ownerReferences: [{kind: 'CronJob', name: 'nightly', controller: true}]}}, 'rolled_out']
+    [
+      'of a CronJob',
+      {metadata: {ownerReferences: [{kind: 'CronJob', name: 'nightly', controller: true}]}},
+      'rolled_out'
+    ]
   ])('%s is made, fails and is removed between two passes', async (_name, patch, verdict) => {
     const {rig, migration, finish} = upgrading()
     await rig.start().clock.advance(3_000)
@@ -87,7 +93,7 @@ describe('a Job', () => {
 
   test("of another release, on the same watch, is not this one's failure", async () => {
     const {rig, migration, finish} = upgrading()
-    const foreign = mergePatch(migration('failed'), {metadata: {name: 'foreign', annotations: {'meta.helm.sh/release-name': 'other'}}})
+    const foreign = job({of: fluxUpgrade({...NAMES, namespace: 'edge'}).release, name: 'foreign', state: 'failed'})
     await rig.start().clock.advance(3_000)
     rig.apply([foreign, {removed: foreign}, migration('complete')])
     finish()

@@ -25,7 +25,11 @@ const CASES: [string, (situation: Situation) => unknown, {from: number; firstWat
   ],
   ['a change arrives late', ({rig, web}) => rig.apply([web.next()]), {from: 0, firstWatch: {lagMs: () => 10_500}}],
   ['a relapse and its end arrive together', relapse, {from: 10}],
-  ['a relapse is lost with its watch', relapse, {from: 11, firstWatch: {...STUCK, cut: {afterMs: 11_000, how: 'gone-event'}}}],
+  [
+    'a relapse is lost with its watch',
+    relapse,
+    {from: 11, firstWatch: {...STUCK, cut: {afterMs: 11_000, how: 'gone-event'}}}
+  ],
   ['a relapse passes behind a silent watch', relapse, {from: 21.5, firstWatch: STUCK}],
   ['the server fails for a moment', situation => outage(situation, 100, () => status(503)), {from: 10.1}],
   ['watches are throttled for a while', situation => outage(situation, 4_000, () => status(429)), {from: 14}],

@@ -65,7 +65,8 @@ export class Stage {
     for (const {rig, verdicts} of this.runs) {
       const {verdict, reason, afterMs} = await rig.end()
       if (!verdicts.includes(verdict)) return `${verdict} instead of ${verdicts.join(' or ')}: ${reason}`
-      if (!verdicts.includes('timeout') && afterMs >= TIMEOUT_MS) return 'only the look at the deadline found the verdict'
+      if (!verdicts.includes('timeout') && afterMs >= TIMEOUT_MS)
+        return 'only the look at the deadline found the verdict'
     }
     return undefined
   }

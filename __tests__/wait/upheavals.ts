@@ -37,7 +37,8 @@ async function migrating(stage: Stage, ...ending: Ending) {
 /** The release is Ready, and the right to read its unfinished Rollout has been taken away. */
 async function blinded(stage: Stage, ...ending: Ending) {
   const {before, complete, release} = fluxUpgrade(NAMES)
-  const canary = (...patches: object[]) => rollout({of: release, name: 'canary', namespace: NAMES.namespace}, ...patches)
+  const canary = (...patches: object[]) =>
+    rollout({of: release, name: 'canary', namespace: NAMES.namespace}, ...patches)
   await stage.given([...before, ...complete(), canary(updating())])
   const run = stage.wait(...ending)
   await stage.told(run, 'Rollout')
@@ -168,7 +169,11 @@ const ROLLBACKS: Upheaval[] = [
       await stage.told(run, WANTED)
       const back = (more = {}) => deployment({of: release, version: PREVIOUS, generation: 3, ...more})
       await stage.write(source(PREVIOUS), ...story.play(attempt(PREVIOUS)))
-      await stage.write(back({observedGeneration: 2, updated: 1, total: 3}), ...story.play(succeed()), replicaSet(back()))
+      await stage.write(
+        back({observedGeneration: 2, updated: 1, total: 3}),
+        ...story.play(succeed()),
+        replicaSet(back())
+      )
       stage.goesOn(run)
       await stage.write(replicaSet(web.next(), {total: 0, generation: 2}), back())
     }

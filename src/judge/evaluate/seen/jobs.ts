@@ -1,7 +1,7 @@
 // Rule 1: a Job that was seen failed stays failed until it is run again, though its time to live removes it.
 
 import type {KubeObject, ObjectRef} from '../../../model/kubernetes.js'
-import {flagKey, helmHookOf, idOf, isTransient, refKey, refOf, timeOf, valueKey} from '../../api/index.js'
+import {flagKey, helmHookOf, idOf, isAtRest, isTransient, refKey, refOf, timeOf, valueKey} from '../../api/index.js'
 import type {
   Context,
   DeployerJudgement,
@@ -42,39 +42,54 @@ export function lostFailures(
   const failures = memory.get(FAILED, idOf(owner)) ?? new Map<string, Failure>()
   memory.set(FAILED, idOf(owner), failures)
   const isListed = (key: string): boolean => managed.inventory.some(ref => refKey(ref) === key)
-  const jobs = new Map(present.filter(({kind}) => isTransient(kind)).map(({object}) => [refKey(refOf(object)), object]))
+  const jobs = new Map(present.filter(isJob).map(job => [refKey(refOf(job.object)), job]))
   const nodeOf = new Map(nodes.map(node => [refKey(node.ref), node]))
 
+  const note = ({kind, object: job}: Subject<WorkloadKind>, node: Node | undefined): void => {
+    const [key, id] = [refKey(refOf(job)), idOf(job)]
+    const status = node?.withheld ?? node?.status ?? kind.judge(job, context)
+    const isReal = !isAtRest(status) && hasExisted(job, context)
+    const ranUnder = memory.get(RAN_UNDER, id)
+    const then = ranUnder && !isAnotherAttempt(judgement, ranUnder) ? ranUnder : release
+    if (isReal && status.state !== 'failed') {
+      memory.set(RAN_UNDER, id, then)
+      // A Job that has failed never runs again, so that is an earlier state of it, read late.
+      if (failures.get(key)?.id !== id) failures.delete(key)
+    } else if (isReal && isOurs(status, job, then)) {
+      failures.set(key, {
+        id,
+        node: {...(node ?? leaf(refOf(job), status)), status},
+        release: then,
+        wasListed: isListed(key)
+      })
+    } else failures.delete(key)
+  }
+
+  // What a hook's failure means is for the deployer to say.
   for (const [key, job] of jobs) {
     const node = nodeOf.get(key)
-    // What a hook's failure means is for the deployer to say.
-    if (node?.blocked || helmHookOf(job)) continue
-    const status = node?.withheld ?? node?.status
-    const id = idOf(job)
-    const counts = node && status && !isSettled(node) && hasExisted(job, context)
-    const isRunning = counts && status.state !== 'failed'
-    if (isRunning) memory.set(RAN_UNDER, id, release)
-    if (counts && isOurs(status, job, release)) {
-      failures.set(key, {id, node: {...node, status}, release, wasListed: isListed(key)})
-      // A Job that has failed never runs again, so that is an earlier state of it, read late.
-    } else if (!isRunning || failures.get(key)?.id !== id) failures.delete(key)
+    if (node?.blocked || helmHookOf(job.object)) continue
+    // Without a node it looks left over, which only an inventory can tell of one that ran in this release.
+    if (node || (managed.inventory.length === 0 && memory.get(RAN_UNDER, idOf(job.object)))) note(job, node)
+    else failures.delete(key)
   }
-  for (const {kind, object: job} of departedJobs(context)) {
-    const [key, id] = [refKey(refOf(job)), idOf(job)]
-    const isOwned = isListed(key) || isSelected(job, managed.selector)
-    if (!isOwned || jobs.has(key) || helmHookOf(job) || memory.seen(END_HEARD, idOf(owner, id))) continue
+  for (const job of departedJobs(context)) {
+    const [key, id] = [refKey(refOf(job.object)), idOf(job.object)]
+    const successor = jobs.get(key)?.object
+    const isOwned = isListed(key) || isSelected(job.object, managed.selector)
+    if (!isOwned || helmHookOf(job.object) || (successor && idOf(successor) === id)) continue
+    if (memory.seen(END_HEARD, idOf(owner, id))) continue
     memory.seen(END_HEARD, idOf(owner, id), true)
-    if (failures.get(key)?.id === id) continue
-    const status = kind.judge(job, context)
-    const then = memory.get(RAN_UNDER, id) ?? release
-    if (isOurs(status, job, then)) {
-      failures.set(key, {id, node: leaf(refOf(job), status), release: then, wasListed: isListed(key)})
-    } else failures.delete(key)
+    if (!successor && failures.get(key)?.id !== id) note(job, undefined)
   }
   for (const [key, failure] of failures) {
     if (isAnotherAttempt(judgement, failure.release) || (failure.wasListed && !isListed(key))) failures.delete(key)
   }
-  return release.live === 'desired' ? [...failures].flatMap(([key, {node}]) => (jobs.has(key) ? [] : [node])) : []
+  return release.live === 'desired' ? [...failures].flatMap(([key, {node}]) => (nodeOf.has(key) ? [] : [node])) : []
+}
+
+function isJob(subject: Subject): subject is Subject<WorkloadKind> {
+  return isTransient(subject.kind)
 }
 
 /** Once a consistent read has shown a Job, whatever a watch tells of it has happened since. */
