@@ -20,8 +20,9 @@ export class Reconciler {
   send(requests: readonly ReconcileRequest[]): void {
     for (const request of requests) {
       const name = describe({...request, kind: request.resource.kind})
-      if (this.sent.has(name)) continue
-      this.sent.add(name)
+      const key = `${name} ${request.occasion ?? ''}`
+      if (this.sent.has(key)) continue
+      this.sent.add(key)
       this.queue = this.queue.then(() => this.annotate(name, request))
     }
   }

@@ -11,6 +11,8 @@ export interface ReconcileRequest {
   value?: string
   /** When given, the request is dropped if the object has changed since. */
   resourceVersion?: string
+  /** What it is to look at. An object is asked once for each. */
+  occasion?: string
 }
 
 /** A container whose log would explain a problem. */

@@ -59,10 +59,10 @@ const SELF_START_MS = 1_000
 const IDLE = timerKey()
 
 /** For an object that has a new artifact and is not at work. Call it on every pass while that holds. */
-export function requestOnceIdle(resource: Resource, object: KubeObject, {memory, remarks}: Context): void {
+export function requestOnceIdle(resource: Resource, object: KubeObject, context: Context, occasion?: string): void {
   const {resourceVersion} = object.metadata
-  if (!memory.heldFor(IDLE, idOf(object), SELF_START_MS)) return
-  remarks.reconcileRequests.push({...reconcileRequest(resource, object), resourceVersion})
+  if (!context.memory.heldFor(IDLE, idOf(object), SELF_START_MS)) return
+  context.remarks.reconcileRequests.push({...reconcileRequest(resource, object), resourceVersion, occasion})
 }
 
 const COMMAND_NOUNS: Record<string, string> = {

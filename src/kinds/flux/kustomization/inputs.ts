@@ -59,7 +59,7 @@ export function unreadChange(
 
 export function awaitRun(object: Kustomization, {name}: Change, context: Context): Status {
   const {interval} = object.spec
-  if (conditionOf(object, 'Ready')?.status !== 'Unknown') requestOnceIdle(kustomizations, object, context)
+  if (conditionOf(object, 'Ready')?.status !== 'Unknown') requestOnceIdle(kustomizations, object, context, name)
   return deploying(
     `has not applied the changed ${name} yet${interval ? ` (Flux looks every ${interval})` : ''}`,
     'Set `reconcile: true` to have Flux read it now.'
