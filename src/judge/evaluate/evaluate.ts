@@ -141,6 +141,7 @@ function evaluateChildren(owner: KubeObject, judgement: DeployerJudgement, above
   const missing = release.live === 'applying' ? [] : children.missing
   return [
     ...nodes,
+    ...children.replaced.flatMap(({object}) => ifSkipped(object, managed) ?? []),
     ...lostFailures(owner, judgement, children, nodes, context),
     ...vanishedWorkloads(owner, judgement, children, nodes, context),
     ...missing.map(ref => leaf(ref, progressing('is in the inventory but does not exist')))
@@ -166,14 +167,18 @@ function evaluateChild(
       context.remarks.warn(`${nameOf(object)} is left over from an earlier release, and is not waited for`)
     return []
   }
-  const mark = managed.skippedBy?.(object)
-  if (mark) {
-    const status = unverified(`its deployer skips it for \`${mark}\`, so it may lack the change`, `Remove \`${mark}\`.`)
-    return [leaf(node.ref, status)]
-  }
+  const skipped = ifSkipped(object, managed)
+  if (skipped) return [skipped]
   // In mid-upgrade, a workload that has been ready all along may not have been reached yet. Showing it would mislead.
   const isReached = attribute({of: 'workload', workload: object}, release) !== 'unknown'
   return isReached || context.memory.seen(MOVED, specIdOf(object), !isFinished) ? nodes : []
+}
+
+function ifSkipped(object: KubeObject, managed: ManagedObjects): Node | undefined {
+  const mark = managed.skippedBy?.(object)
+  if (!mark) return undefined
+  const message = `its deployer skips it for \`${mark}\`, so it may lack the change`
+  return leaf(refOf(object), unverified(message, `Remove \`${mark}\`.`))
 }
 
 /** Undefined when they are on a cluster that we do not follow them to. */
