@@ -57,7 +57,12 @@ export function conclude({targets, deployments, blocked}: Evidence, context: Con
   if (objections.length > 0) {
     const objection = objections.join('; ')
     const limit = `follow-timeout (${formatDuration(Math.min(policy.followTimeoutMs, policy.timeoutMs))})`
-    if (waitedEnough || timeIsUp) return {verdict: 'not_applicable', reason: `${objection}; no change within ${limit}`}
+    if (waitedEnough || timeIsUp) {
+      // What the search could not see through may be the very deployment that is lacking.
+      const isHidden = lacking.length > 0 && remarks.unchecked.length > 0
+      const hidden = isHidden ? unverifiedEnding(deployments, context) : undefined
+      return hidden ?? {verdict: 'not_applicable', reason: `${objection}; no change within ${limit}`}
+    }
     return {verdict: 'pending', reason: `${objection}; waiting up to ${limit} for that to change`}
   }
 
