@@ -35,14 +35,19 @@ function borrowsRevision({generator, source}: Generated): boolean {
 function commitOfOutput(lineage: Generated, arrived: Arrived, trail: Trail): string {
   const {source, inputs} = lineage
   const ready = readyAtPresentSpec(lineage)
-  if (!ready) return ''
-  // The origin is written with the artifact, so it holds even if the run then fails on another. It names one source.
-  const [only, ...others] = inputs
-  const origin = commitIn(originOf(source))
-  const isOfOnlyInput =
-    only !== undefined && others.length === 0 && only.via !== 'include' && ready.status !== 'Unknown'
-  if (isOfOnlyInput && (origin === arrived.commit || origin === trail.revision.commit)) return origin
-  return ready.status === 'True' && hasRunOnPresentSources(lineage, ready, trail) ? arrived.commit : ''
+  // An origin names one source, and not what that includes.
+  const isTold = inputs.length === 1 && inputs[0]?.via !== 'include'
+  const origin = isTold ? commitIn(originOf(source)) : ''
+  // It may be failing on a later commit, with ours made before.
+  if (ready?.status === 'False') return origin === trail.revision.commit && origin !== arrived.commit ? origin : ''
+  if (ready?.status !== 'True' || !isAsListed(lineage)) return ''
+  return origin === arrived.commit || hasRunOnPresentSources(lineage, ready, trail) ? arrived.commit : ''
+}
+
+/** The two are read apart, so the artifact may be from before the run that the generator tells of. */
+function isAsListed({generator, source}: Generated): boolean {
+  const listed = generator.status?.inventory?.find(({name}) => name === source.metadata.name)
+  return !listed || listed.digest === source.status?.artifact?.digest
 }
 
 /** It has no `observedGeneration` but its conditions'. */
@@ -51,15 +56,11 @@ function readyAtPresentSpec({generator}: Generated): Condition | undefined {
   return (ready?.observedGeneration ?? Infinity) >= (generator.metadata.generation ?? 0) ? ready : undefined
 }
 
-function hasRunOnPresentSources({generator, source, inputs}: Generated, ready: Condition, {context}: Trail): boolean {
-  const {inventory = [], observedSourcesDigest} = generator.status ?? {}
-  const listed = inventory.find(({name}) => name === source.metadata.name)
-  if (listed && listed.digest !== source.status?.artifact?.digest) return false
-
+function hasRunOnPresentSources({generator, inputs}: Generated, ready: Condition, {context}: Trail): boolean {
   const sources = mapTogether(generator.spec.sources ?? [], reference => {
     return [reference.alias, sourceToMatch(resolveReference(reference, generator), context)] as const
   })
-  if (observedSourcesDigest === digestOfSources(sources)) return true
+  if (generator.status?.observedSourcesDigest === digestOfSources(sources)) return true
   // The digest also takes in where each artifact is served, which can change without a run.
   const finishedAt = timeOf(ready.lastTransitionTime) ?? 0
   const isNewer = inputs.every(input => finishedAt > storedAt(input.source))

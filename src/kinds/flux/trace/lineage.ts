@@ -1,6 +1,6 @@
 // The walk up from a source to the awaited repository. It says how they are tied, not how far a commit has come.
 import {conditionOf, flagKey, idOf, lastSegment, mapTogether, namespaceOf, readFrom} from '../../../judge/api/index.js'
-import {Unavailable, unlessForbidden, type Context} from '../../../judge/api/index.js'
+import {howToGrant, nameOf, Unavailable, unlessForbidden, type Context} from '../../../judge/api/index.js'
 import type {RevisionTarget} from '../../../model/goal.js'
 import {commitIn, isRepository, repositoryAddress} from '../../common/git.js'
 import {artifactGenerators, sourcesOfOutput, type ArtifactGenerator} from '../artifact-generator.js'
@@ -24,8 +24,6 @@ export type LineageVia<Via extends Lineage['via']> = Lineage & {via: Via}
 export interface Walk {
   revision: RevisionTarget
   context: Context
-  /** Told of a generator that may not be read, and may or may not be tied to the repository. */
-  onHidden?(artifact: Source, denial: Unavailable): void
 }
 
 // Far more than anyone chains. It also ends a cycle.
@@ -94,7 +92,10 @@ function ofExternalArtifact(source: Source, tiedAmong: TiedAmong, walk: Walk): L
   const commit = commitIn(originOf(source))
   const isOurs = isPushedFromOurs(source, walk) || (commit !== '' && isOfOurHistory(commit, revision, context))
   if (isOurs) return {via: 'push', source, denial: generator}
-  if (generator) walk.onHidden?.(source, generator)
+  if (generator) {
+    const message = `${generator.message}, so ${nameOf(source)} may be made from this repository and lack the commit`
+    context.remarks.unverified(message, howToGrant(generator))
+  }
   return undefined
 }
 

@@ -1,4 +1,4 @@
-import {howToGrant, mapTogether, nameOf, readingOnce, refKey, searchScopes} from '../../../judge/api/index.js'
+import {mapTogether, readingOnce, refKey, searchScopes} from '../../../judge/api/index.js'
 import {Unavailable, unlessForbidden, type DeployerKind} from '../../../judge/api/index.js'
 import {keyOf, type KubeObject, type ObjectRef, type Resource} from '../../../model/kubernetes.js'
 import {resolveReference, type FluxReference} from '../common.js'
@@ -11,15 +11,7 @@ export function matchReaders<T extends KubeObject>(
   sourceOf: (object: T) => FluxReference | undefined
 ): DeployerKind<T>['matchRevision'] {
   return (revision, context) => {
-    const walk: Walk = {
-      revision,
-      context,
-      onHidden: (artifact, denial) =>
-        context.remarks.unverified(
-          `${denial.message}, so ${nameOf(artifact)} may be made from this repository and lack the commit`,
-          howToGrant(denial)
-        )
-    }
+    const walk = {revision, context}
     const candidateAt = candidateFinder(walk)
     const once = readingOnce<boolean>()
     return object => {
