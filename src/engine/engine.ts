@@ -125,7 +125,7 @@ class Engine {
           tag: this.release.report.tag,
           digestOf: (chart, until) => digestOfChart(chart, {release: request.release, clock, secrets}, until)
         }),
-        onPodLog: log => this.guarded(() => onPodLog(installation.name, secrets.redactAll(log)))
+        onPodLog: log => this.guarded(() => onPodLog(secrets.redactName(installation.name), secrets.redactAll(log)))
       })
     } finally {
       cluster.close()
@@ -150,16 +150,16 @@ class Engine {
   }
 
   private pending(place: Place, progress: Progress, phase: 'release' | 'cluster'): Snapshot {
-    return {...this.options.secrets.redactAll(pendingSnapshot(this.preamble, place, progress, phase)), phase}
+    return this.options.secrets.redactAll(pendingSnapshot(this.preamble, place, progress, phase))
   }
 
   private final(place: Place, result: Progress & Ending): FinalSnapshot {
     const {clock, secrets, signal} = this.options
     const crashed = result.verdict === 'cancelled' && signal.reason instanceof VerdictError
     const ending = crashed ? endingOf(signal.reason) : result
-    // Redacted first: a secret that has been cut or respaced is no longer found.
-    const reason = reasonLine(secrets.redact(ending.reason))
-    return secrets.redactAll(finalSnapshot(this.preamble, place, {...result, ...ending, reason}, clock.now()))
+    const snapshot = secrets.redactAll(finalSnapshot(this.preamble, place, {...result, ...ending}, clock.now()))
+    // Cut only now: half of a quoted value is no longer known for one.
+    return {...snapshot, reason: reasonLine(snapshot.reason)}
   }
 
   private endAll(ending: Ending): FinalSnapshot[] {

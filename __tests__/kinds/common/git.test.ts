@@ -8,6 +8,7 @@ test.each([
   ['HTTPS://Git.Example.com/ACME/Shop.GIT', true],
   ['http://www.git.example.com:8080/acme/shop', true],
   ['https://deploy:p@ss@git.example.com/acme/shop', true],
+  ['https://deploy:pa/ss@git.example.com/acme/shop.git?token=secret#main', true],
   ['ssh://git@git.example.com/acme/shop.git', true],
   ['ssh://git@ssh.git.example.com:443/acme/shop', true],
   ['ssh://git@git.example.com:acme/shop', true],

@@ -1,4 +1,5 @@
 // Plays a recording to the real loop and API client, in-process and on a virtual clock.
+import {Secrets} from '../../../src/model/secrets.js'
 import {Rig} from '../../wait/rig.js'
 import {randomFrom, storm} from '../../wait/storm.js'
 import {selectionOf} from '../embedded/selection.js'
@@ -51,12 +52,12 @@ export async function replay(recording: Recording, point: number, seed?: number)
       )!
       return rig.network.sent.some(call => call.plural === served.plural && selectionOf(served, call).matches(object))
     },
-    // Few are ever read.
+    // Few are ever read. The engine, which a replay leaves out, would redact them.
     get report() {
-      return reportOf(result)
+      return reportOf(new Secrets().redactAll(result))
     },
     get meanwhile() {
-      return rig.told.map(reportOf).join('\n')
+      return new Secrets().redactAll(rig.told).map(reportOf).join('\n')
     }
   }
 }

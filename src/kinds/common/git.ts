@@ -1,5 +1,6 @@
 import {notFollowing, timerKey, type Context, type Status, type View} from '../../judge/api/index.js'
 import type {RevisionTarget} from '../../model/goal.js'
+import {bareUrl} from '../../model/redaction/urls.js'
 import {shortCommit} from '../../model/words.js'
 
 /** What a source follows in its repository. */
@@ -14,13 +15,14 @@ export interface GitRef {
 
 const NO_TAG = timerKey()
 
-const URL_FORM = /^[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d+(?=\/|$))?:?(.*)$/i
-// `user@host:path`, which has no port.
-const SCP_FORM = /^(?:[^/]*@)?([^/:]+):?(.*)$/
+const URL_FORM = /^[a-z+]+:\/\/([^/:]+)(?::\d+(?=\/|$))?:?(.*)$/i
+// `host:path`, which has no port.
+const SCP_FORM = /^([^/:]+):?(.*)$/
 
-/** `host/owner/name`: without scheme, credentials, port or `.git`. */
+/** `host/owner/name`: without scheme, credentials, port, query or `.git`. */
 export function repositoryAddress(url: string): string {
-  const [, host = '', path = ''] = URL_FORM.exec(url.trim()) ?? SCP_FORM.exec(url.trim()) ?? []
+  const bare = bareUrl(url)
+  const [, host = '', path = ''] = URL_FORM.exec(bare) ?? SCP_FORM.exec(bare) ?? []
   const segments = [host.replace(/^(?:ssh|www)\./i, ''), ...path.split('/')]
   return segments
     .filter(Boolean)

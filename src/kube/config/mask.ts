@@ -7,7 +7,8 @@ const CREDENTIAL_LINE = /\b(password|client-secret|client-key-data|token|proxy-u
 
 // The last word of a name says what it holds: `CLIENT_SECRET` does hold one, `--token-cache-dir` does not.
 const SECRET_NAME = /(secret|token|pass(wd|word|phrase)?|key([-_]?(id|data))?|credentials?)$/i
-const ORDINARY_VALUE = /^(true|false|enabled|disabled|default|required|optional|[.~]?\/\S*\.[a-z]{2,4})$/i
+const ORDINARY_VALUE =
+  /^(true|false|yes|no|on|off|0|1|none|auto|enabled|disabled|default|required|optional|[.~]?\/\S*\.[a-z]{2,4})$/i
 const JWT = /^eyJ[\w-]+\.[\w-]+\./
 
 /** Registers the credentials of every entry, used or not, wherever in the documents they stand. */
