@@ -19,6 +19,7 @@ const LOG_MS = 3_000
 export class PodLogs {
   readonly warnings = new Set<string>()
   private readonly fetches = new Map<string, Promise<void>>()
+  private readonly outputs = new Set<string>()
 
   constructor(
     private readonly clusters: Clusters,
@@ -29,12 +30,20 @@ export class PodLogs {
     for (const container of containers) {
       // A pod's name is its owner's and a suffix.
       const key = `${container.namespace} ${container.pod.replace(/-[^-]*$/, '')} ${container.container}`
-      if (!this.fetches.has(key) && this.fetches.size < MOST_LOGS) this.fetches.set(key, this.read(container))
+      if (container.output !== undefined) this.show(key, container, container.output)
+      else if (!this.fetches.has(key) && this.fetches.size < MOST_LOGS) this.fetches.set(key, this.read(container))
     }
   }
 
   async settled(): Promise<void> {
     await Promise.all(this.fetches.values())
+  }
+
+  private show(key: string, {namespace, pod, container}: FailingContainer, output: string): void {
+    if (this.outputs.has(key) || this.outputs.size >= MOST_LOGS) return
+    this.outputs.add(key)
+    const text = output.trimEnd().split('\n').slice(-this.options.lines).join('\n')
+    this.options.onLog({namespace, pod, container, text})
   }
 
   private async read({via, namespace, pod, container, previous}: FailingContainer): Promise<void> {

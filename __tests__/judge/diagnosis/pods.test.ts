@@ -108,7 +108,11 @@ describe('a single pod', () => {
     ['it keeps exiting with 0', [crashing(0)], [crashing(0, {state: endedWith(0, 'Completed')})]],
     [
       'two probes fail in turn',
-      [inState('unready'), probe('Readiness', now), probe('Liveness', now + 5000)],
+      [
+        withContainer(inState('unready'), {state: {running: {startedAt: timestamp(now - MINUTE)}}}),
+        probe('Readiness', now),
+        probe('Liveness', now + 5000)
+      ],
       [probe('Readiness', now + 9000)]
     ],
     [

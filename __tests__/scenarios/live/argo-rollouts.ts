@@ -236,10 +236,7 @@ export const ARGO_ROLLOUTS: LiveScenario[] = [
       id: 'helm-4-wait',
       title: "the canary goes through, but Helm 4's wait cannot read a Rollout and fails the upgrade",
       verdict: 'rollout_failed',
-      wrongReport: {
-        says: [/waitStrategy/],
-        today: 'It does not say that Helm cannot read a Rollout, nor what mends that.'
-      }
+      says: [/waitStrategy/]
     },
     {...canary(() => [HALF]), spec: {install: {disableWait: true}, upgrade: {timeout: '35s'}}},
     s => failed(s.facts.serving('1.2.0'), s.facts.helm('failed', '1.2.0'))

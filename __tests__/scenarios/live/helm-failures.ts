@@ -54,7 +54,7 @@ export const FAILED_RELEASES: ReleaseScenario[] = [
     title: 'the migration before the upgrade fails',
     verdict: 'rollout_failed',
     says: [/HookFailed/, /-migrate/, /exited with code 1\b/],
-    wrongReport: {neverSays: [/^state: progressing$/m], today: 'It shows the failed Job as progressing.'},
+    neverSays: [/^state: progressing$/m],
     async play(s, from) {
       const release = await awaitingUpgrade(s, from)
       await release.push('1.2.0', {}, migration(s.name, '1.2.0', 'crash 1'))
@@ -91,7 +91,7 @@ export const FAILED_RELEASES: ReleaseScenario[] = [
     title: "a value from a Secret breaks the chart's new schema",
     verdict: 'rollout_failed',
     says: [/password/],
-    wrongReport: {neverSays: [new RegExp(SECRET_VALUE)], today: "It quotes the Secret's value, as Helm does."},
+    neverSays: [new RegExp(SECRET_VALUE)],
     async play(s, from) {
       await s.create(s.object('v1', 'Secret', {stringData: {'values.yaml': `password: ${SECRET_VALUE}`}}))
       const valuesFrom = [{kind: 'Secret', name: s.name}]
@@ -105,11 +105,8 @@ export const FAILED_RELEASES: ReleaseScenario[] = [
     id: 'rollback',
     title: 'the pods of 1.2.0 crash, and Flux rolls back to 1.1.0',
     verdict: 'rollout_failed',
-    says: [/CrashLoopBackOff/, /^runningVersion: 1\.1\.0$/m],
-    wrongReport: {
-      neverSays: [/^nextStep: The pod is gone/m, /^state: rolled_out$/m],
-      today: 'It calls the restored Deployment rolled out, and advises only that the pod is gone.'
-    },
+    says: [/CrashLoopBackOff/, /^runningVersion: 1\.1\.0$/m, /rolled back/, /release again/],
+    neverSays: [/^nextStep: The pod is gone/m, /^state: rolled_out$/m],
     async play(s, from) {
       const upgrade = {...SOON, remediation: {remediateLastFailure: true}}
       const release = await awaitingUpgrade(s, from, {spec: {upgrade}})

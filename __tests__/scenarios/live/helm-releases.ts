@@ -59,7 +59,7 @@ export const GOOD_RELEASES: ReleaseScenario[] = [
     id: 'slow',
     title: 'each new pod warms up for 15 seconds behind its readiness probe',
     verdict: 'rolled_out',
-    wrongReport: {meanwhile: {neverSays: [/fails a probe/]}, today: 'It takes a pod that is starting for a problem.'},
+    meanwhile: {says: [/is starting/], neverSays: [/fails a probe/]},
     async play(s, from) {
       const release = await awaitingUpgrade(s, from)
       await release.push('1.2.0', {run: 'serve 15'})

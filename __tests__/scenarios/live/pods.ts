@@ -98,7 +98,7 @@ const TROUBLES: Trouble[] = [
     id: 'init-hangs',
     title: 'an init container hangs',
     build: withInit('hang'),
-    wrongReport: {says: [/prepare/], today: 'It does not name the container.'},
+    says: [/prepare/],
     truth: neverServes
   },
   {
@@ -120,8 +120,7 @@ const TROUBLES: Trouble[] = [
     title: 'a Secret is missing, with fail-fast',
     build: {...missing('secretRef'), spec: {progressDeadlineSeconds: 600}},
     inputs: {'fail-fast': 'true', timeout: '90s'},
-    says: [/secret "settings" not found/],
-    wrongVerdict: {gives: ['timeout'], rule: 'none'},
+    says: [/^reason: .*secret "settings" not found/m],
     truth: neverServes
   },
   {
@@ -136,7 +135,7 @@ const TROUBLES: Trouble[] = [
     title: 'a PersistentVolumeClaim is missing',
     build: {pod: {volumes: [{name: 'data', persistentVolumeClaim: {claimName: 'data'}}]}},
     says: [/persistentvolumeclaim "data" not found/],
-    wrongReport: {neverSays: [/make room/i], today: 'It advises making room on the nodes.'},
+    neverSays: [/make room/i],
     truth: neverServes
   },
   {
@@ -144,35 +143,35 @@ const TROUBLES: Trouble[] = [
     title: 'an image that runs as root meets runAsNonRoot',
     build: {container: {securityContext: {runAsNonRoot: true}}},
     says: [/runAsNonRoot/],
-    wrongReport: {neverSays: [/create what/i], today: 'It advises creating what the container refers to.'},
+    neverSays: [/create what/i],
     truth: neverServes
   },
   {
     id: 'missing-executable',
     title: "a container's command is not in its image",
     build: {container: {command: ['server']}},
-    wrongReport: {says: [/executable file not found/], today: "It gives code 128 without the runtime's message."},
+    says: [/executable file not found/],
     truth: neverServes
   },
   {
     id: 'post-start-hook',
     title: 'a postStart hook fails',
     build: {run: 'hang', container: {lifecycle: {postStart: {exec: {command: ['false']}}}}},
-    wrongReport: {says: [/postStart/i], today: 'It speaks of a crash, not of the hook.'},
+    says: [/postStart/i],
     truth: neverServes
   },
   {
     id: 'liveness-probe',
     title: 'a liveness probe kills a container that is slow to start',
     build: {run: 'serve 60', container: {livenessProbe: {...READY_PROBE, failureThreshold: 2}}},
-    wrongReport: {says: [/^reason: .*liveness probe/im], today: 'Its reason is a crash with code 0, not the probe.'},
+    says: [/^reason: .*liveness probe/im],
     truth: neverServes
   },
   {
     id: 'startup-probe',
     title: 'a startup probe kills a container',
     build: {run: 'hang', container: {startupProbe: FAILING_PROBE}},
-    wrongReport: {says: [/^reason: .*startup probe/im], today: 'Its reason is a crash with code 0, not the probe.'},
+    says: [/^reason: .*startup probe/im],
     truth: neverServes
   },
   {
@@ -186,14 +185,14 @@ const TROUBLES: Trouble[] = [
     id: 'job-on-failure',
     title: 'a Job that restarts in place reaches its limit, and its pod is deleted',
     job: {run: 'crash 1', pod: {restartPolicy: 'OnFailure'}, spec: {backoffLimit: 2}},
-    wrongReport: {says: [/exited with code 1\b/], today: 'It forgets the crash once the pod is gone.'},
+    says: [/exited with code 1\b/],
     truth: crashes
   },
   {
     id: 'job-deadline',
     title: 'a Job whose image is missing passes its deadline, and its pod is deleted',
     job: {container: {image: imageOf('missing')}, spec: {activeDeadlineSeconds: JOB_DEADLINE_SECONDS}},
-    wrongReport: {says: [/ImagePullBackOff/], today: 'It forgets the image once the pod is gone.'},
+    says: [/ImagePullBackOff/],
     async truth(s) {
       const {object} = await s.seen('Job', () => true, /-import$/)
       const moment = {at: Date.parse(object.metadata.creationTimestamp) + JOB_DEADLINE_SECONDS * 1000}
@@ -207,7 +206,7 @@ const TROUBLES: Trouble[] = [
     job: {pod: {containers: [container('1.2.0', {run: 'work'}), container('1.2.0', {run: 'hang'}, 'proxy')]}},
     inputs: {timeout: '30s'},
     verdict: 'timeout',
-    wrongReport: {says: [/proxy/], today: 'It does not name the container.'},
+    says: [/proxy/],
     truth: s => held(s.facts.container('finished', '1.2.0'))
   }
 ]

@@ -1,11 +1,12 @@
 import {expect} from '@jest/globals'
 import {WANTED} from '../../fixtures/common.js'
 import {attempt, fail, stall} from '../../fixtures/helm-controller.js'
-import {pod} from '../../fixtures/pods.js'
+import {pod, warning, withContainer} from '../../fixtures/pods.js'
 import {fluxUpgrade} from '../../fixtures/upgrade.js'
 import {RELEASED_SHA, releasePullRequest} from '../../lab/action/events.js'
 import {createAuthority} from '../../lab/certificates.js'
 import {kubeconfigText} from '../../lab/kubeconfig.js'
+import {mergePatch, timestamp} from '../../lab/manifest.js'
 import {expectEnding} from '../../lab/scenario/verify.js'
 import {tale, type World} from '../../lab/scenario/world.js'
 import {all, parsePage, textOf} from '../../report/read-page.js'
@@ -57,6 +58,37 @@ export const LEAKS = [
     // Without its punctuation, a secret is found even where Markdown has escaped it.
     const bare = (text: string) => text.replace(/&#?\w+;|[^a-z\d]/gi, '')
     for (const secret of secrets) expect(bare(said)).not.toContain(bare(secret).slice(0, 12))
+  }),
+
+  tale("a URL's login, a quoted value and a short password appear nowhere", async world => {
+    const text = 'https://me:a/S3cret@a.example/?sig=S3cret with zq7xk: spec.host: Invalid value: "S3cret": too long'
+    const {result} = await failSaying(world, text, {'registry-password': 'zq7xk'})
+    const {log, summary, outputs, documentFile, state} = result
+    expect(JSON.stringify([log, summary, outputs, documentFile, state, world.github.requests])).not.toMatch(
+      /S3cret|zq7xk/
+    )
+    expect(log).toContain('https://***@a.example/?sig=*** with ***: spec.host: Invalid value: "***": too long')
+  }),
+
+  tale("with pod-log-lines, an exec probe's output goes to the log and nowhere else", async world => {
+    const {github, names, staging} = world
+    releasePullRequest(github, WANTED)
+    const {before, source, story, web} = fluxUpgrade(names)
+    const started = {state: {running: {startedAt: timestamp(Date.now() - 60_000)}}}
+    const unready = withContainer(pod(web.newSet, {state: 'unready'}), started)
+    const containers = [{...unready.spec.containers[0], readinessProbe: {exec: {command: ['check']}}}]
+    const sick = [
+      mergePatch(unready, {spec: {containers}}),
+      warning(unready, 'Unhealthy', 'Readiness probe failed: one\nS3cret')
+    ]
+    await staging.apply([...before, source(), ...story.play(attempt(WANTED)), ...web.applied, ...web.surging, ...sick])
+
+    const run = world.start({'pod-log-lines': '1'})
+    await run.untilLogged('| S3cret')
+    await staging.apply(story.play(fail(), stall()))
+    const {log, summary, outputs, documentFile} = await run.finished
+    expect(log.match(/S3cret|failed: one/g)).toEqual(['S3cret'])
+    expect(JSON.stringify([summary, outputs, documentFile, github.requests])).not.toContain('S3cret')
   }),
 
   tale('a long message is not cut in the middle of a credential', async world => {

@@ -9,8 +9,15 @@ import type {NewPods} from './workload.js'
 
 type Container = AsJson<V1Container>
 
+export type ProbeName = 'Readiness' | 'Liveness' | 'Startup'
+type Probes = Partial<Record<ProbeName, 'exec' | 'network'>>
+
 /** With all that is kept of the container's spec. */
-export type ContainerStatus = AsJson<V1ContainerStatus> & {hasReadyProbe?: boolean; hasLivenessProbe?: boolean}
+export type ContainerStatus = AsJson<V1ContainerStatus> & {
+  hasReadyProbe?: boolean
+  hasLivenessProbe?: boolean
+  probes?: Probes
+}
 
 export interface Pod extends KubeObject {
   spec?: AsJson<Pick<V1PodSpec, 'nodeName' | 'containers' | 'initContainers'>>
@@ -38,8 +45,14 @@ function trimContainer(status: ContainerStatus, specs: readonly Container[] = []
   return {
     ...pick(status, 'name', 'image', 'ready', 'restartCount', 'state', 'lastState'),
     hasReadyProbe: hasReadyProbe(spec),
-    hasLivenessProbe: Boolean(spec.livenessProbe)
+    hasLivenessProbe: Boolean(spec.livenessProbe),
+    probes: probesOf(spec)
   }
+}
+
+function probesOf({readinessProbe, livenessProbe, startupProbe}: Container): Probes {
+  const way = (probe: Container['readinessProbe']): Probes[ProbeName] => probe && (probe.exec ? 'exec' : 'network')
+  return {Readiness: way(readinessProbe), Liveness: way(livenessProbe), Startup: way(startupProbe)}
 }
 
 /** Whether the container has to pass a probe before it is ready. */

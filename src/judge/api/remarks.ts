@@ -23,6 +23,8 @@ export interface FailingContainer {
   container: string
   /** Whether the telling run is the one before the last restart. */
   previous: boolean
+  /** What a probe or a hook has printed in it, which is then shown in place of its log. */
+  output?: string
 }
 
 /** A part of the release that nobody checked. */

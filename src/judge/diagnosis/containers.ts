@@ -1,16 +1,18 @@
 import type {V1ContainerStateTerminated} from '@kubernetes/client-node'
 import type {AsJson} from '../../model/kubernetes.js'
 import {count} from '../../model/words.js'
-import {conditionOf, containersOf, idOf, namespaceOf, timeOf, timerKey, valueKey} from '../api/index.js'
+import {containersOf, idOf, namespaceOf, timerKey, valueKey} from '../api/index.js'
 import type {ContainerStatus, Context, Pod} from '../api/index.js'
 import type {Warning} from './events.js'
-import type {Finding} from './finding.js'
+import type {ContainerFault, Finding} from './finding.js'
+import {postStartFault, runtimeFault, setUpAt, startFault} from './start-faults.js'
 
 // What `fail-fast` allows a new pod: a dependency may come up late, and an image may be mirrored after its chart.
 const RESTARTS_TO_GIVE_UP = 3
 const FAILED_PULLS_TO_GIVE_UP_MS = 60_000
 
-export const SETTING_UP = ['ContainerCreating', 'PodInitializing']
+// How a container ends when it is told to stop: by itself, by SIGKILL or by SIGTERM.
+const STOPPED = [0, 137, 143]
 
 const PULL_RETRIES = ['ErrImagePull', 'ImagePullBackOff']
 const PULL_FAILURES = [...PULL_RETRIES, 'ImageInspectError', 'ErrImageNeverPull', 'RegistryUnavailable']
@@ -18,12 +20,10 @@ const PULL_FAILURES = [...PULL_RETRIES, 'ImageInspectError', 'ErrImageNeverPull'
 const FAILING_PULL = timerKey()
 const REGISTRY_ANSWER = valueKey<string>()
 
-type ContainerFault = Omit<Finding, 'pod' | 'container' | 'sameAs'> & {sameAs?: string}
-
 /** What the kubelet says of a pod's containers, init containers included. */
 export function containerFindings(pod: Pod, warnings: readonly Warning[], context: Context): Finding[] {
   return containersOf(pod).flatMap(status => {
-    const fault = pullFault(pod, status, warnings, context) ?? startFault(status) ?? crashFault(pod, status, context)
+    const fault = pullFault(pod, status, warnings, context) ?? runFault(pod, status, warnings, context)
     if (!fault) return []
     const container = status.name ?? ''
     const sameAs = `${container} ${fault.sameAs ?? `${fault.reason} ${fault.message}`}`
@@ -51,7 +51,7 @@ function pullFault(
   }
   if (!PULL_FAILURES.includes(reason)) return undefined
 
-  const since = reason === 'ImagePullBackOff' && !status.restartCount ? firstPullOf(pod) : undefined
+  const since = reason === 'ImagePullBackOff' && !status.restartCount ? setUpAt(pod) : undefined
   const lasting = memory.heldFor(FAILING_PULL, idOf(pod, status.name), FAILED_PULLS_TO_GIVE_UP_MS, since)
   const brief = `cannot pull image ${image}`
 
@@ -71,21 +71,46 @@ function pullFault(
   }
 }
 
-/** An image is first pulled once the pod has its volumes and network, and the init containers before it are done. */
-function firstPullOf(pod: Pod): number | undefined {
-  const finished = (pod.status?.initContainerStatuses ?? []).map(({state}) => state?.terminated?.finishedAt)
-  const setUp = conditionOf(pod, 'PodReadyToStartContainers')?.lastTransitionTime
-  const times = [pod.status?.startTime, setUp, ...finished].map(timeOf).filter(time => time !== undefined)
-  return times.length > 0 ? Math.max(...times) : undefined
+/** The kubelet's own reason for stopping a container says more than the code that it then exits with. */
+function runFault(
+  pod: Pod,
+  status: ContainerStatus,
+  warnings: readonly Warning[],
+  context: Context
+): ContainerFault | undefined {
+  const {name = '', state, lastState, restartCount = 0} = status
+  const looping = (fault: ContainerFault): ContainerFault => ({
+    ...fault,
+    severity: severityAfter(restartCount),
+    crash: true
+  })
+  if (state?.waiting?.reason === 'PostStartHookError') return looping(postStartFault(pod, status, context))
+  const unstarted = runtimeFault(status)
+  if (unstarted) return looping(unstarted)
+  const fault = startFault(pod, status, context) ?? crashFault(pod, status, context)
+
+  const end = state?.terminated ?? lastState?.terminated
+  if (!fault?.crash || end?.reason === 'OOMKilled' || !STOPPED.includes(end?.exitCode ?? NaN)) return fault
+  const own = warnings.filter(({container}) => container === name || container === '')
+  if (own.some(({reason}) => reason === 'FailedPostStartHook')) return looping(postStartFault(pod, status, context))
+  // A liveness probe runs only once the startup probe has passed.
+  const probe = ['Liveness', 'Startup'].find(each =>
+    own.some(({message}) => message.startsWith(`${each} probe failed`))
+  )
+  if (!probe) return fault
+  const what = `container ${name} fails its ${probe.toLowerCase()} probe`
+  return {
+    ...fault,
+    sameAs: what,
+    brief: `is restarted because ${what}`,
+    message: `${what} and is stopped, ${count(restartCount, 'restart')}`,
+    nextStep: 'Check what the probe asks for. If the container is only slow to start, give it a longer `startupProbe`.',
+    nextStepOnceGone: undefined
+  }
 }
 
-function startFault({name = '', state}: ContainerStatus): ContainerFault | undefined {
-  const {reason = '', message = ''} = state?.waiting ?? {}
-  if (!reason || reason === 'CrashLoopBackOff' || SETTING_UP.includes(reason)) return undefined
-  const brief = `cannot start container ${name}`
-  const nextStep =
-    reason === 'CreateContainerConfigError' ? 'Create what the container refers to, or correct the reference.' : ''
-  return {reason, brief, message: message || brief, severity: 'broken', nextStep}
+function severityAfter(restarts: number): Finding['severity'] {
+  return restarts >= RESTARTS_TO_GIVE_UP ? 'persistent' : 'broken'
 }
 
 function crashFault(pod: Pod, status: ContainerStatus, {view, remarks}: Context): ContainerFault | undefined {
@@ -115,7 +140,7 @@ function crashFault(pod: Pod, status: ContainerStatus, {view, remarks}: Context)
     sameAs: what,
     brief: `crashes: ${what}`,
     message: restartCount > 0 ? `${what}, ${count(restartCount, 'restart')}` : what,
-    severity: restartCount >= RESTARTS_TO_GIVE_UP ? ('persistent' as const) : ('broken' as const),
+    severity: severityAfter(restartCount),
     crash: true
   }
   if (end?.reason === 'OOMKilled')

@@ -26,11 +26,13 @@ export function explainDeployer(
   const isOver = hasFailed || [...kept, ...hooks].some(isFailedHook)
   const all = isOver ? joinCauses(kept, present) : present
   const [worst] = all
+  // A pod that was only slow and says no more has come up. A broken one may be gone before its deployer says why.
+  context.memory.set(CAUSES, specIdOf(object), worst ? all : kept.filter(({severity}) => severity !== 'slow'))
   if (!worst) return {explained: judgement, causes: []}
-  context.memory.set(CAUSES, specIdOf(object), all)
 
   const isShown = new Set(shown.map(({sameAs}) => sameAs))
-  const advice = present.includes(worst) ? worst.nextStep : (worst.nextStepOnceGone ?? worst.nextStep)
+  const isGone = !present.includes(worst) && worst.nextStepOnceGone !== undefined
+  const advice = isGone ? [judgement.nextStep, worst.nextStepOnceGone].filter(Boolean).join(' ') : worst.nextStep
   return {
     explained: {...judgement, message: `${message}; ${summarise(worst)}`, nextStep: advice || judgement.nextStep},
     causes: all.filter(({sameAs}) => !isShown.has(sameAs))
@@ -42,9 +44,13 @@ function isFailedHook({reason}: Finding): boolean {
 }
 
 /** The pods that a rollback brings back are slow to start like any others. That is not why the attempt failed. */
-function joinCauses(kept: readonly Finding[], present: readonly Finding[]): Finding[] {
+function joinCauses(before: readonly Finding[], present: readonly Finding[]): Finding[] {
+  // What was still starting when the attempt failed has taken too long.
+  const kept = before.map(finding => finding.ifItLasts ?? finding)
   const places = new Map(kept.map(({sameAs}, place) => [sameAs, place]))
-  const causes = present.filter(({sameAs, severity}) => kept.length === 0 || places.has(sameAs) || severity !== 'slow')
+  const causes = present
+    .filter(({ifItLasts}) => !ifItLasts)
+    .filter(({sameAs, severity}) => kept.length === 0 || places.has(sameAs) || severity !== 'slow')
   const stillThere = new Set(causes.map(({sameAs}) => sameAs))
   const joined = [...kept.filter(({sameAs}) => !stillThere.has(sameAs)), ...causes]
   // As they became known, so that the message does not change as pods go; but a hook's pod says more than the hook.

@@ -5,6 +5,8 @@ import {namespaceOf, optional, timeOf, warningEvents, type Context, type Index, 
 export interface Warning {
   reason: string
   message: string
+  /** Empty when it does not say. */
+  container: string
   lastTimestamp: string | undefined
 }
 
@@ -28,12 +30,13 @@ export function warningsAbout(object: KubeObject, context: Context): Warning[] {
   )
   const seenAt = ({lastTimestamp}: KubeEvent): number => timeOf(lastTimestamp) ?? 0
   const latest = new Map<string, Warning>()
-  for (const {reason = '', message: text = '', lastTimestamp} of (events ?? []).toSorted(
+  for (const {reason = '', message: text = '', lastTimestamp, involvedObject} of (events ?? []).toSorted(
     (a, b) => seenAt(a) - seenAt(b)
   )) {
     const message = text.replace(/^\(combined from similar events\): /, '')
+    const container = /\{(.*)\}$/.exec(involvedObject?.fieldPath ?? '')?.[1] ?? ''
     // `Readiness probe failed` and `Liveness probe failed` share a reason, as do the mounts of two volumes.
-    latest.set(`${reason} ${message.split(':', 1).join()}`, {reason, message, lastTimestamp})
+    latest.set(`${reason} ${message.split(':', 1).join()} ${container}`, {reason, message, container, lastTimestamp})
   }
   return [...latest].sort(([a], [b]) => compareText(a, b)).map(([, warning]) => warning)
 }

@@ -1,4 +1,5 @@
 import type {Problem} from '../../model/document.js'
+import type {Pod} from '../api/index.js'
 
 /** One thing wrong with one pod, or with making pods at all. */
 export interface Finding {
@@ -19,19 +20,46 @@ export interface Finding {
   nextStepOnceGone?: string
   /** Whether a container ran and then stopped. */
   crash?: boolean
+  /** Set while the pod may only be starting. It is then no problem, but this is what it will be. */
+  ifItLasts?: Finding
 }
+
+export type ContainerFault = Omit<Finding, 'pod' | 'container' | 'sameAs'> & {sameAs?: string}
 
 const SEVERITIES: Finding['severity'][] = ['hopeless', 'persistent', 'broken', 'slow']
 // Enough to go and look, however many replicas share the problem.
 const MOST_PODS_NAMED = 5
 
 export function worstFirst(findings: readonly Finding[]): Finding[] {
-  return findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
+  const rank = ({severity, ifItLasts}: Finding): number =>
+    ifItLasts ? SEVERITIES.length : SEVERITIES.indexOf(severity)
+  return findings.toSorted((a, b) => rank(a) - rank(b))
+}
+
+export function slowPod(
+  pod: Pod,
+  reason: string,
+  message: string,
+  words: Pick<Finding, 'brief' | 'nextStep'>
+): Finding {
+  const {name} = pod.metadata
+  const sameAs = `${reason} ${withoutAddresses(message.replaceAll(name, ''))}`
+  return {...words, sameAs, reason, message, container: '', pod: name, severity: 'slow'}
+}
+
+function withoutAddresses(message: string): string {
+  return message.replace(/\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\[[\da-f:]+\](?::\d+)?/g, '')
+}
+
+/** For a cause that outlives its pod. */
+export function onceGone(finding: Finding): Finding {
+  return {...finding, nextStep: finding.nextStepOnceGone ?? finding.nextStep}
 }
 
 export function groupFindings(findings: readonly Finding[]): Problem[] {
   const groups = new Map<string, {first: Finding; pods: Set<string>}>()
   for (const finding of findings) {
+    if (finding.ifItLasts) continue
     const group = groups.get(finding.sameAs) ?? {first: finding, pods: new Set<string>()}
     groups.set(finding.sameAs, group)
     if (finding.pod) group.pods.add(finding.pod)
@@ -46,6 +74,6 @@ export function groupFindings(findings: readonly Finding[]): Problem[] {
 }
 
 /** A finding in a few words, for the messages that carry it upwards. */
-export function summarise({pod, brief, reason}: Finding): string {
-  return `${pod ? `pod ${pod} ` : ''}${brief} (${reason})`
+export function summarise({pod, brief, reason, ifItLasts}: Finding): string {
+  return `${pod ? `pod ${pod} ` : ''}${brief}${ifItLasts ? '' : ` (${reason})`}`
 }

@@ -41,6 +41,7 @@ function explainHook({kind, object}: Subject<WorkloadKind>, context: Context): F
   const ofPods = diagnose({kind, object}, 1, () => true, context).map((finding): Finding => ({
     ...finding,
     message: `${hook}: ${finding.message}`,
+    ifItLasts: finding.ifItLasts && {...finding.ifItLasts, message: `${hook}: ${finding.ifItLasts.message}`},
     severity: finding.severity === 'slow' ? 'slow' : 'broken'
   }))
   if (state !== 'failed') return ofPods

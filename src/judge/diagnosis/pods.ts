@@ -1,25 +1,18 @@
 import {conditionOf, containersOf, isReady, type Context, type Pod} from '../api/index.js'
-import {containerFindings, SETTING_UP} from './containers.js'
-import {warningsAbout} from './events.js'
-import type {Finding} from './finding.js'
+import {containerFindings} from './containers.js'
+import {warningsAbout, type Warning} from './events.js'
+import {slowPod, type Finding} from './finding.js'
+import {probeFinding} from './probes.js'
+import {mountFinding, SETTING_UP} from './start-faults.js'
+import {heldOpen, runningInit} from './starting.js'
 
 // Each of these only repeats what a container's or the pod's own status says.
 const ECHOED_WARNINGS = ['BackOff', 'Failed', 'FailedScheduling', 'InspectFailed', 'ErrImageNeverPull']
-
-const WARNING_WORDS: Record<string, {brief: string; nextStep: string}> = {
-  Unhealthy: {
-    brief: 'fails a probe',
-    nextStep: "Check the probe's path, port and timing against what the container does."
-  },
-  FailedMount: {
-    brief: 'cannot mount a volume',
-    nextStep: 'Create what the volume refers to, or correct the reference.'
-  },
-  FailedAttachVolume: {brief: 'cannot attach a volume', nextStep: 'Check whether another node still holds the volume.'}
-}
+// Older kubelets put what the hook printed in these.
+const HOOK_WARNINGS = ['FailedPostStartHook', 'FailedPreStopHook']
 
 /** Why a pod is not ready, as far as its status and its events tell. */
-export function podFindings(pod: Pod, context: Context): Finding[] {
+export function podFindings(pod: Pod, runsToCompletion: boolean, context: Context): Finding[] {
   if (isReady(pod) || pod.status?.phase === 'Succeeded') return []
   const held = unscheduled(pod) ?? heldBack(pod)
   if (held) return [held]
@@ -28,22 +21,39 @@ export function podFindings(pod: Pod, context: Context): Finding[] {
   const pastSetUp = containersOf(pod).some(({state}) => !SETTING_UP.includes(state?.waiting?.reason ?? ''))
   const warnings = warningsAbout(pod, context)
   const fromEvents = warnings
+    .filter(({reason}) => !HOOK_WARNINGS.includes(reason))
     .filter(({reason}) => (pastSetUp ? reason === 'Unhealthy' : !ECHOED_WARNINGS.includes(reason)))
-    .map(({reason, message}) =>
-      slow(pod, reason, message, WARNING_WORDS[reason] ?? {brief: 'cannot start', nextStep: ''})
-    )
-  return [...containerFindings(pod, warnings, context), ...fromEvents]
+    .map(warning => warningFinding(pod, warning, context))
+  const faults = containerFindings(pod, warnings, context)
+  if (faults.length > 0) return [...faults, ...fromEvents]
+  return [...fromEvents, ...runningInit(pod, context), ...(runsToCompletion ? heldOpen(pod, context) : [])]
+}
+
+function warningFinding(pod: Pod, warning: Warning, context: Context): Finding {
+  const {reason, message} = warning
+  if (reason === 'Unhealthy' || reason === 'ProbeWarning') return probeFinding(pod, warning, context)
+  if (reason === 'FailedMount') return mountFinding(pod, warning, context)
+  const words =
+    reason === 'FailedAttachVolume'
+      ? {brief: 'cannot attach a volume', nextStep: 'Check whether another node still holds the volume.'}
+      : {brief: 'cannot start', nextStep: ''}
+  return slowPod(pod, reason, message, words)
 }
 
 function unscheduled(pod: Pod): Finding | undefined {
   const {status, reason = 'Unschedulable', message} = conditionOf(pod, 'PodScheduled') ?? {}
   if (status !== 'False') return undefined
   const brief = 'cannot be scheduled'
-  const nextStep =
-    reason === 'SchedulingGated'
-      ? "Check the controller that is to lift the pod's scheduling gate."
-      : "Make room, or relax the pod's requests and placement rules."
-  return slow(pod, reason, message || brief, {brief, nextStep})
+  return slowPod(pod, reason, message || brief, {brief, nextStep: howToSchedule(reason, message ?? '')})
+}
+
+function howToSchedule(reason: string, message: string): string {
+  if (reason === 'SchedulingGated') return "Check the controller that is to lift the pod's scheduling gate."
+  if (/persistentvolumeclaim "[^"]*" (?:not found|is being deleted)/.test(message))
+    return 'Create the PersistentVolumeClaim, or correct its name in the pod.'
+  if (message.includes('unbound immediate PersistentVolumeClaims'))
+    return "See why the pod's claim has no volume with `kubectl describe pvc`, and check its StorageClass."
+  return "Make room, or relax the pod's requests and placement rules."
 }
 
 /** An unready pod of ready containers: it has a readiness gate, or its node has stopped reporting. */
@@ -52,20 +62,13 @@ function heldBack(pod: Pod): Finding | undefined {
   const {reason, message} = conditionOf(pod, 'Ready') ?? {}
   if (reason === 'ReadinessGatesNotReady') {
     const brief = 'waits for a readiness gate'
-    return slow(pod, reason, message || brief, {brief, nextStep: 'Check the controller that is to open the gate.'})
+    return slowPod(pod, reason, message || brief, {brief, nextStep: 'Check the controller that is to open the gate.'})
   }
   const node = pod.spec?.nodeName
   if (!node) return undefined
   const brief = `is not ready on node ${node}, although its containers were`
-  return slow(pod, 'NodeNotReady', brief, {brief, nextStep: `Check the node with \`kubectl describe node ${node}\`.`})
-}
-
-function slow(pod: Pod, reason: string, message: string, words: Pick<Finding, 'brief' | 'nextStep'>): Finding {
-  const {name} = pod.metadata
-  const sameAs = `${reason} ${withoutAddresses(message.replaceAll(name, ''))}`
-  return {...words, sameAs, reason, message, container: '', pod: name, severity: 'slow'}
-}
-
-function withoutAddresses(message: string): string {
-  return message.replace(/\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\[[\da-f:]+\](?::\d+)?/g, '')
+  return slowPod(pod, 'NodeNotReady', brief, {
+    brief,
+    nextStep: `Check the node with \`kubectl describe node ${node}\`.`
+  })
 }

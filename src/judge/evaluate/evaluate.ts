@@ -1,9 +1,10 @@
 import type {RevisionTarget} from '../../model/goal.js'
 import type {KubeObject} from '../../model/kubernetes.js'
 import {attempt, flagKey, follows, isAtRest, isTransient, nameOf, progressing} from '../api/index.js'
-import {refKey, refOf, specIdOf, Unavailable, unverified} from '../api/index.js'
+import {helmHookOf, labelledVersion, refKey, refOf, specIdOf, Unavailable, unverified} from '../api/index.js'
 import type {Context, DeployerJudgement, Later, ManagedObjects, Release, Subject, WorkloadKind} from '../api/index.js'
 import {explainDeployer} from '../diagnosis/deployer.js'
+import {tellAftermath} from './aftermath.js'
 import {unlessContradicted} from './agreement/marks.js'
 import {attribute, isLeftover} from './attribution.js'
 import {appliedBy, unlessHeldBack, type Applier} from './changes.js'
@@ -75,7 +76,15 @@ function workloadNode(subject: Subject<WorkloadKind>, parent: Parent, context: C
     }, object)
   )
   if (node instanceof Unavailable) return unread(refOf(object), node)
-  return {...node, status: unlessUnchecked(onOurClock(node.status, context.view), object, unchecked, context.remarks)}
+  const marks = {
+    isHook: helmHookOf(object) !== undefined,
+    chartVersion: labelledVersion(object.metadata, parent.chart ?? '')
+  }
+  return {
+    ...node,
+    ...marks,
+    status: unlessUnchecked(onOurClock(node.status, context.view), object, unchecked, context.remarks)
+  }
 }
 
 /** Descends from a deployer that has been judged. */
@@ -103,7 +112,8 @@ export function evaluateDeployer(
   if (!there) return {...deployerNode(object, own, []), ...below}
   const shown = allNodes(below.children).flatMap(({findings}) => findings)
   const {explained, causes} = explainDeployer(object, own, shown, there)
-  return {...deployerNode(object, explained, causes), ...below}
+  const {told, children} = tellAftermath(explained, below.children)
+  return {...deployerNode(object, told, causes), ...below, children}
 }
 
 function evaluateChildren(owner: KubeObject, judgement: DeployerJudgement, above: Parent, context: Context): Node[] {

@@ -16,6 +16,11 @@ export interface Node {
   blocked?: Unavailable
   /** A failure that `status` leaves out, since it may not be this release's. */
   withheld?: WorkloadStatus
+  isHook?: boolean
+  /** The version of its deployer's chart that a workload's label names. */
+  chartVersion?: string
+  /** What the report says in place of `status`, by which the verdict goes. */
+  shown?: Partial<WorkloadStatus>
   /** What has taken the awaited commit back. It ends the wait, whatever has come of the later commit. */
   reverted?: string
   /** For `stable-for`: a text for each container, which changes whenever that restarts. */
@@ -40,7 +45,15 @@ export function allNodes(nodes: readonly Node[]): Node[] {
   return nodes.flatMap(node => [node, ...allNodes(node.children)])
 }
 
-export function reportOf({ref, status, findings, children}: Node): WorkloadNode {
+export function reportOf({ref, status, shown, findings, children}: Node): WorkloadNode {
   const {note = '', nextStep = ''} = status
-  return {...ref, ...status, note, nextStep, problems: groupFindings(findings), children: children.map(reportOf)}
+  return {
+    ...ref,
+    ...status,
+    ...shown,
+    note,
+    nextStep,
+    problems: groupFindings(findings),
+    children: children.map(reportOf)
+  }
 }

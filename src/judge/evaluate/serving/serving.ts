@@ -71,7 +71,8 @@ function doubtOf(
   if (lost.length > 0) {
     const message = `${lost.length} of ${count(pods.length, 'new pod')} ${lost.length === 1 ? 'is' : 'are'} no longer ready`
     const names = new Set(lost.map(({metadata}) => metadata.name))
-    return {message, findings: findings.filter(({pod}) => names.has(pod))}
+    // A pod that was ready is not starting.
+    return {message, findings: findings.filter(({pod}) => names.has(pod)).map(each => each.ifItLasts ?? each)}
   }
   return unproven === undefined ? undefined : {message: unproven}
 }
