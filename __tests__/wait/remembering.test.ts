@@ -1,9 +1,9 @@
 import {describe, expect, test} from '@jest/globals'
 import {app, deployApp} from '../fixtures/app.js'
 import {referringTo, rollout, updating} from '../fixtures/argo-rollouts.js'
-import {WANTED} from '../fixtures/common.js'
-import {attempt, succeed} from '../fixtures/helm-controller.js'
-import {after} from '../fixtures/story.js'
+import {condition, WANTED} from '../fixtures/common.js'
+import {attempt, awaitRetry, fail, succeed} from '../fixtures/helm-controller.js'
+import {after, inTurn, type Move} from '../fixtures/story.js'
 import {fluxUpgrade} from '../fixtures/upgrade.js'
 import {job, type JobOptions} from '../fixtures/workloads.js'
 import {allCustomKinds, fluxKinds} from '../lab/kinds.js'
@@ -17,7 +17,7 @@ const freshLists = (rig: Rig) =>
   )
 
 function beforeUpgrade() {
-  const upgrade = fluxUpgrade(NAMES)
+  const upgrade = fluxUpgrade(NAMES, {retries: 3})
   return {...upgrade, rig: new Rig(upgrade.before)}
 }
 
@@ -109,6 +109,34 @@ describe('a Job', () => {
     await rig.clock.advance(3_000)
     rig.apply(succeed()(story.current, {now: rig.clock.now()}))
     expect((await rig.end()).verdict).toBe('rollout_failed')
+  })
+
+  test('stays failed when a read from before its end is answered late', async () => {
+    const {rig, migration, finish, web} = upgrading()
+    rig.apply([migration('running')])
+    await rig.start().clock.advance(3_000)
+    rig.network.weather = on('list', 'jobs', {downMs: 400}, 1)
+    rig.apply([web.next({name: 'worker', updated: 1})])
+    await rig.clock.advance(100)
+    rig.apply([migration('failed'), {removed: migration('failed')}])
+    await rig.clock.advance(1_000)
+    rig.apply([web.next({name: 'worker'})])
+    finish()
+    expect((await rig.end()).verdict).toBe('rollout_failed')
+  })
+
+  test('that runs on into the next attempt fails that one', async () => {
+    const {rig, migration, story} = upgrading()
+    const play = (...moves: Move[]) => inTurn(...moves)(rig.api.store.find(story.current)!, {now: rig.clock.now()})
+    rig.apply([migration('running')])
+    await rig.start().clock.advance(3_000)
+    rig.apply(play(fail(), awaitRetry(), attempt(WANTED)).slice(-1))
+    await rig.clock.advance(3_000)
+    const conditions = [condition('Failed', true, 'BackoffLimitExceeded', '', rig.clock.now())]
+    rig.apply([migration('failed', {status: {conditions}}), {removed: migration('failed')}])
+    await rig.clock.advance(1_000)
+    rig.apply(play(succeed()))
+    expect(await rig.end()).toMatchObject({verdict: 'rollout_failed', reason: expect.stringContaining('migrate')})
   })
 
   test.each([

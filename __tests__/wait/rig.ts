@@ -47,7 +47,7 @@ export class Rig {
   /** How far the wait's own clock is ahead of `clock`. */
   runnerAheadMs = 0
   /** What `chart-repository` holds. */
-  digestOf = (_chart: ChartTarget) => ''
+  digestOf: (chart: ChartTarget) => string = () => ''
   finished: Promise<unknown> = Promise.resolve()
 
   constructor(given: readonly Change[], {crds, now, beside}: RigOptions = {}) {

@@ -1,6 +1,7 @@
 import {expect, test} from '@jest/globals'
+import {fluxUpgrade} from '../fixtures/upgrade.js'
 import type {Trip, Weather} from './network.js'
-import {Rig} from './rig.js'
+import {NAMES, Rig} from './rig.js'
 import {done, on, status, STUCK} from './situations.js'
 
 type Situation = ReturnType<typeof done>
@@ -39,6 +40,15 @@ const CASES: [string, (situation: Situation) => unknown, {from: number; firstWat
     {from: 25}
   ],
   [
+    'the workloads of a new copy are slow to be listed',
+    ({rig}) => {
+      const {before, complete} = fluxUpgrade({...NAMES, name: 'copy', chart: NAMES.name})
+      rig.network.weather = on('list', 'deployments', {upMs: 5_000}, 1)
+      rig.apply([...before, ...complete()])
+    },
+    {from: 15}
+  ],
+  [
     'a workload is malformed for a while',
     async ({rig, web}) => {
       rig.apply([{...web.next(), status: {conditions: 1}}])
@@ -71,6 +81,16 @@ test('stable-for runs out where watching is forbidden, though each poll shows a 
     rig.apply([web.next()])
   }
   expect(await rig.end()).toMatchObject({verdict: 'rolled_out', afterMs: 22_000})
+})
+
+test('stable-for starts again once when a right is revoked that the release can do without', async () => {
+  const {rig} = done()
+  await rig.start({'stable-for': '20s', 'allow-unverified': 'true'}).clock.advance(10_000)
+  rig.api.access.forbid({resources: ['applications.argoproj.io']})
+  rig.api.watches.endAll()
+  const {afterMs} = await rig.end()
+  expect(afterMs).toBeGreaterThanOrEqual(40_000)
+  expect(afterMs).toBeLessThan(50_000)
 })
 
 test('follow-timeout runs on through an outage', async () => {

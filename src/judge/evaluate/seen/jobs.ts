@@ -16,15 +16,17 @@ import type {Children} from '../children.js'
 import {isSettled, leaf, type Node} from '../node.js'
 import {mayRemember} from './consistent.js'
 
+type Attempt = Pick<DeployerJudgement, 'release' | 'attemptFailed'>
+
 interface Failure {
   id: string
   node: Node
-  release: Release
+  attempt: Attempt
   wasListed: boolean
 }
 
 const EXISTED = flagKey()
-const RAN_UNDER = valueKey<Release>()
+const RAN_UNDER = valueKey<Attempt>()
 const END_HEARD = flagKey()
 const FAILED = valueKey<Map<string, Failure>>()
 const OUTCOME = valueKey<Node[]>()
@@ -38,7 +40,7 @@ export function lostFailures(
   context: Context
 ): Node[] {
   const {memory} = context
-  const {release, managed} = judgement
+  const {release, attemptFailed, managed} = judgement
   const failures = memory.get(FAILED, idOf(owner)) ?? new Map<string, Failure>()
   memory.set(FAILED, idOf(owner), failures)
   const isListed = (key: string): boolean => managed.inventory.some(ref => refKey(ref) === key)
@@ -50,16 +52,16 @@ export function lostFailures(
     const status = node?.withheld ?? node?.status ?? kind.judge(job, context)
     const isReal = !isAtRest(status) && hasExisted(job, context)
     const ranUnder = memory.get(RAN_UNDER, id)
-    const then = ranUnder && !isAnotherAttempt(judgement, ranUnder) ? ranUnder : release
+    const attempt = ranUnder && !isAnotherAttempt(judgement, ranUnder) ? ranUnder : {release, attemptFailed}
     if (isReal && status.state !== 'failed') {
-      memory.set(RAN_UNDER, id, then)
+      memory.set(RAN_UNDER, id, attempt)
       // A Job that has failed never runs again, so that is an earlier state of it, read late.
       if (failures.get(key)?.id !== id) failures.delete(key)
-    } else if (isReal && isOurs(status, job, then)) {
+    } else if (isReal && isOurs(status, job, attempt.release)) {
       failures.set(key, {
         id,
         node: {...(node ?? leaf(refOf(job), status)), status},
-        release: then,
+        attempt,
         wasListed: isListed(key)
       })
     } else failures.delete(key)
@@ -83,7 +85,7 @@ export function lostFailures(
     if (!successor && failures.get(key)?.id !== id) note(job, undefined)
   }
   for (const [key, failure] of failures) {
-    if (isAnotherAttempt(judgement, failure.release) || (failure.wasListed && !isListed(key))) failures.delete(key)
+    if (isAnotherAttempt(judgement, failure.attempt) || (failure.wasListed && !isListed(key))) failures.delete(key)
   }
   return release.live === 'desired' ? [...failures].flatMap(([key, {node}]) => (nodeOf.has(key) ? [] : [node])) : []
 }
@@ -127,8 +129,9 @@ function isOurs({state, failedAt}: WorkloadStatus, workload: KubeObject, release
 }
 
 /** Each attempt makes its Jobs again. Helm dates an attempt anew when it ends, so only like is compared with like. */
-function isAnotherAttempt({release: now, attemptFailed}: DeployerJudgement, then: Release): boolean {
-  if (attemptFailed || now.helm?.version !== then.helm?.version) return true
+function isAnotherAttempt({release: now, attemptFailed}: Attempt, {release: then, ...earlier}: Attempt): boolean {
+  // All through a retry, a deployer goes on telling of the attempt that failed.
+  if ((attemptFailed && !earlier.attemptFailed) || now.helm?.version !== then.helm?.version) return true
   return now.live === then.live ? now.since !== then.since : now.live === 'applying'
 }
 
