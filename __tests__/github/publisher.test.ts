@@ -114,7 +114,7 @@ describe('finish', () => {
     await job.update(pending({reason: 'a change'}))
     await clock.advance(30_000)
     void job.publisher.finish([document({verdict: 'cancelled'})])
-    await clock.advance(1_000)
+    await clock.advance(2_000)
     expect([hub.statesOn(MERGE), hub.statesOn(HEAD)]).toEqual([{[CONTEXT]: 'error'}, {[CONTEXT]: 'error'}])
   })
 

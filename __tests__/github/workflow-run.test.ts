@@ -36,7 +36,12 @@ test.each<[string, string, object, object]>([
   ['a branch push', 'push', {ref: 'refs/heads/v1.2.0'}, {tag: ''}],
   ['a dispatch', 'workflow_dispatch', {ref: 'refs/tags/v1.2.0'}, {tag: '', sha: 'env'}],
   ['a run after a push', 'workflow_run', triggered('push', listed(1)), {sha: 'built', pullRequest: undefined}],
-  ['a run for a pull request', 'workflow_run', triggered('pull_request', listed(2), listed(1)), {pullRequest: seven}],
+  [
+    'a run for a pull request',
+    'workflow_run',
+    triggered('pull_request', listed(2), listed(1)),
+    {pullRequest: {...seven, headSha: 'built'}}
+  ],
   ["another repository's pull request", 'workflow_run', triggered('pull_request', listed(2)), {pullRequest: undefined}],
   [
     'a merge queue',

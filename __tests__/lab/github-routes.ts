@@ -137,8 +137,22 @@ function createStatus({state, args: [sha], body}: Asked): Answer {
   const refused = badText('description', description, 140) ?? badText('context', context, 255)
   if (refused) return refused
   const createdAt = new Date(state.clock.now()).toISOString().replace(/\.\d+/, '')
-  state.statuses.push({sha, context, state: body.state, description, targetUrl, createdAt})
-  return created({id: state.nextId()})
+  const id = state.nextId()
+  state.statuses.push({id, sha, context, state: body.state, description, targetUrl, createdAt})
+  return created({id})
+}
+
+function listStatuses({state, args: [sha], query}: Asked): Answer {
+  const listed = state.statuses
+    .filter(status => status.sha === sha)
+    .map(({id, context, state, description, targetUrl}) => ({
+      id,
+      context,
+      state,
+      description,
+      target_url: targetUrl || null
+    }))
+  return paged(listed.reverse(), query)
 }
 
 function combinedStatus({state, args: [sha], query}: Asked): Answer {
@@ -230,6 +244,7 @@ export const ROUTES: Route[] = [
   ['GET', /^commits$/, 'contents', listCommits],
   ['GET', /^commits\/(\w+)\/pulls$/, 'pull-requests', listPullRequests],
   ['GET', /^commits\/(\w+)\/status$/, 'statuses', combinedStatus],
+  ['GET', /^commits\/(\w+)\/statuses$/, 'statuses', listStatuses],
   ['GET', /^commits\/(.+)$/, 'contents', getCommit],
   ['GET', /^actions\/runs$/, 'actions', listRuns],
   ['GET', /^actions\/runs\/(\d+)$/, 'actions', getRun],

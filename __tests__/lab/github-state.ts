@@ -38,6 +38,7 @@ export interface StoredComment {
 }
 
 export interface StoredStatus {
+  id: number
   sha: string
   context: string
   state: string

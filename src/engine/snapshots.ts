@@ -19,6 +19,7 @@ export interface Preamble {
 export interface Place {
   name: string
   context: string
+  serverId?: string
 }
 
 export const NO_PROGRESS: Progress = {reason: '', warnings: [], deployments: [], timeline: []}
@@ -33,6 +34,7 @@ function body(preamble: Preamble, place: Place, progress: Progress): Omit<Pendin
     failedRunUrl: preamble.failedRunUrl,
     installation: place.name,
     context: place.context,
+    serverId: place.serverId,
     version: bareVersion(version),
     revision: revisionAmong(targets)?.commit ?? '',
     charts: chartsAmong(targets).map(({name}) => name),

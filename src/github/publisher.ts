@@ -5,7 +5,9 @@ import {ReportPlan} from './publishing/plan.js'
 import type {PendingState} from './publishing/post-step.js'
 import type {Scene} from './publishing/scene.js'
 import {Scheduler} from './publishing/scheduler.js'
-import {Warnings, type Log} from './publishing/warnings.js'
+import {writerOf} from './publishing/signature.js'
+import type {Fate} from './publishing/status-history.js'
+import {FATE_NOTICES, Warnings, type Log} from './publishing/warnings.js'
 
 // Room for a request from before to time out, and then for the final one.
 const FINISH_LIMIT_MS = 20_000
@@ -14,6 +16,7 @@ const CANCELLED_FINISH_LIMIT_MS = 5_000
 
 const NO_PULL_REQUEST =
   'No pull request was found for this release, so there is no comment. Name one with `pull-request`, or set `comment: false`.'
+const HEAD_SPARED = "The pull request's head is not known to be part of what was awaited, so it got no commit status."
 
 export interface PublisherOptions extends Pick<Scene, 'github' | 'run' | 'request' | 'render'> {
   log: Log
@@ -46,7 +49,7 @@ class LivePublisher implements Publisher {
   private readonly scene: Scene
   private readonly plan: ReportPlan
   private readonly scheduler: Scheduler
-  private readonly startedAt: number
+  private readonly fates = new Set<Fate>()
   private saved = ''
   private savingFailed = false
   private finished: Promise<{commentUrl: string}> | undefined
@@ -55,15 +58,19 @@ class LivePublisher implements Publisher {
     const {github, run, request, render, log} = options
     const warnings = new Warnings(log, run.restricted)
     const save = (): void => this.save()
-    this.startedAt = github.clock.now()
-    this.scene = {github, run, request, render, waitId: randomUUID(), snapshots: [], endedAt: undefined, save}
+    const explain = (fate: Fate): void => void this.fates.add(fate)
+    const waitId = randomUUID()
+    const writer = writerOf(waitId, run, request, github.clock.now())
+    this.scene = {github, run, request, render, waitId, writer, snapshots: [], endedAt: undefined, save, explain}
     this.plan = new ReportPlan(this.scene, warnings)
     this.scheduler = new Scheduler({
       clock: github.clock,
       rateLimit: github.rateLimit,
       tasks: () => this.plan.tasks(),
       afterRun: save,
-      onFailure: (task, error) => warnings.failed(task.feature, error)
+      onFailure: (task, error) => {
+        if (!task.isOptional) warnings.failed(task.feature, error)
+      }
     })
   }
 
@@ -84,18 +91,20 @@ class LivePublisher implements Publisher {
     const cancelled = documents.some(({verdict}) => verdict === 'cancelled')
     await this.scheduler.drain(cancelled ? CANCELLED_FINISH_LIMIT_MS : FINISH_LIMIT_MS)
     if (request.reporting.comment && this.plan.lacksPullRequest) log.notice(NO_PULL_REQUEST)
+    if (this.plan.sparedHead) log.notice(HEAD_SPARED)
+    for (const notice of [...this.fates].flatMap(fate => FATE_NOTICES[fate] ?? [])) log.notice(notice)
     return {commentUrl: this.plan.commentUrl}
   }
 
   private save(): void {
-    const {github, run, waitId} = this.scene
+    const {github, run, waitId, writer, endedAt} = this.scene
     const reports = this.plan
       .reports()
       .filter(report => report.ledger.needsPostStep || !this.scheduler.isRefused(report))
       .flatMap(report => report.unsettled() ?? [])
       .sort((a, b) => Number(b.kind === 'status') - Number(a.kind === 'status'))
     const {resumeAt} = github.rateLimit
-    const pending: PendingState = {waitId, runUrl: run.url, startedAt: this.startedAt, resumeAt, reports}
+    const pending: PendingState = {waitId, runUrl: run.url, writer, endedAt, resumeAt, reports}
     const state = reports.length > 0 ? JSON.stringify(pending) : ''
     if (state === this.saved) return
     try {

@@ -18,6 +18,12 @@ export function readWorkflowRun(env: NodeJS.ProcessEnv): WorkflowRun {
     serverUrl,
     repository,
     runId,
+    job: {
+      workflow: env.GITHUB_WORKFLOW ?? '',
+      id: env.GITHUB_JOB ?? '',
+      attempt: positiveInteger(env.GITHUB_RUN_ATTEMPT) ?? 1,
+      runner: env.RUNNER_NAME ?? ''
+    },
     url: repository && runId ? `${serverUrl}/${repository}/actions/runs/${runId}` : '',
     eventName,
     sha: commitIn(eventName, event) || (env.GITHUB_SHA ?? ''),
@@ -46,7 +52,11 @@ function tagIn(eventName: string, event: unknown, ref: string): string {
 }
 
 function pullRequestIn(eventName: string, event: unknown): WorkflowRun['pullRequest'] {
-  if (eventName === 'workflow_run') return describePullRequest(triggeringPullRequest(event))
+  if (eventName === 'workflow_run') {
+    // The listed head is the pull request's latest, which need not be the one that was built.
+    const head = {sha: text(event, 'workflow_run.head_sha')}
+    return describePullRequest({...asRecord(triggeringPullRequest(event)), head})
+  }
   if (eventName === 'merge_group') {
     return describePullRequest({number: /\/pr-(\d+)-[0-9a-f]+$/.exec(text(event, 'merge_group.head_ref'))?.[1]})
   }

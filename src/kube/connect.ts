@@ -1,3 +1,4 @@
+import {digestOfJson} from '../model/digest.js'
 import type {Access} from '../model/request.js'
 import {createCluster} from './api/client.js'
 import type {Cluster} from './cluster.js'
@@ -7,6 +8,8 @@ import type {Surroundings} from './config/surroundings.js'
 import {ClusterTransport} from './http/cluster-transport.js'
 
 export interface Installation extends Choice {
+  /** A digest of the API server's address. */
+  serverId: string
   /** Connects with the first request. The caller closes it. */
   open(): Cluster
 }
@@ -20,6 +23,7 @@ export function resolveInstallations(access: Access, surroundings: Surroundings)
   return resolveEndpoints(access, surroundings).map(({name, context, endpoint}) => ({
     name,
     context,
+    serverId: digestOfJson([endpoint.route.server.host, endpoint.route.server.pathname]),
     open: () =>
       createCluster(new ClusterTransport(endpoint, clock), {
         clock,

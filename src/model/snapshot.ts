@@ -8,6 +8,8 @@ export interface FinalSnapshot
   deployments: DeploymentNode[]
   /** With `ci_failed`, the workflow run that was to make the release. */
   failedRunUrl?: string
+  /** A digest of the API server's address, which tells clusters of one name apart. */
+  serverId?: string
 }
 
 /** An installation that is still waited on. `reason` says what for. */

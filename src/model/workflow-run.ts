@@ -5,6 +5,8 @@ export interface WorkflowRun {
   /** `owner/name`. */
   repository: string
   runId: number | undefined
+  /** Which job this is. The legs of a matrix differ only in their runners. */
+  job?: {workflow: string; id: string; attempt: number; runner: string}
   /** The run's page. */
   url: string
   eventName: string

@@ -55,3 +55,54 @@ test('a creation whose answer was lost is not repeated', async () => {
   await step(STAGING).finish(document())
   expect(histories(hub)).toEqual(['success'])
 })
+
+const inRun = (runId: number) => ({...STAGING, run: {runId}})
+
+test.each([
+  ['the rerun of an older run', 1, {}],
+  ['a new run that finds a later version', 3, {superseded: true}]
+])('%s neither retires the live deployment nor takes its place', async (_title, runId, ending) => {
+  const {hub, step} = repository()
+  await step(inRun(2)).finish(document())
+  await step(inRun(runId)).finish(document(ending))
+  expect(histories(hub)).toEqual(['success', 'inactive'])
+})
+
+test.each([
+  ['an older run', 1, {}],
+  ['a run that found a later version', 3, {superseded: true}]
+])('nor does the post step of %s', async (_title, runId, ending) => {
+  const {hub, step} = repository()
+  await step(inRun(2)).finish(document())
+  const job = step(inRun(runId))
+  await job.update(pending())
+  const endOutage = hub.misbehave({status: 503})
+  await job.finish(document(ending))
+  endOutage()
+  await job.post()
+  expect(histories(hub)).toEqual(['success', 'in_progress inactive'])
+})
+
+test('a later version on one installation keeps the whole fleet from becoming live', async () => {
+  const {hub, step} = repository()
+  await step(STAGING).finish(document(), document({installation: 'prod', superseded: true}))
+  expect(histories(hub)).toEqual(['inactive'])
+})
+
+test('an older run becomes live where the newer one failed, until that is rerun', async () => {
+  const {hub, step} = repository()
+  await step(inRun(2)).finish(document({verdict: 'rollout_failed'}))
+  await step(inRun(1)).finish(document())
+  expect(histories(hub)).toEqual(['failure', 'success'])
+  await step(inRun(2)).finish(document())
+  expect(histories(hub)).toEqual(['failure', 'success inactive', 'success'])
+})
+
+test("a newer run retires an older one's deployment that was made after its own", async () => {
+  const {hub, step} = repository()
+  const newer = step(inRun(2))
+  await newer.update(pending())
+  await step(inRun(1)).finish(document())
+  await newer.finish(document())
+  expect(histories(hub)).toEqual(['in_progress success', 'success inactive'])
+})

@@ -26,7 +26,12 @@ test.each(Object.entries(STATES) as [Verdict, string][])('%s is pending, then %s
   await job.finish(document({verdict}))
   for (const sha of [MERGE, HEAD]) {
     expect(hub.statuses.filter(status => status.sha === sha)).toMatchObject([
-      {context: CONTEXT, state: 'pending', description: 'Waiting for 1.2.0 to roll out', targetUrl: RUN_URL},
+      {
+        context: CONTEXT,
+        state: 'pending',
+        description: 'Waiting for 1.2.0 to roll out',
+        targetUrl: expect.stringContaining(`${RUN_URL}#`)
+      },
       {context: CONTEXT, state, description: verdict}
     ])
   }

@@ -60,6 +60,7 @@ test('a pull request that does not exist is named', async () => {
 test('follows a tag that lands on another commit, and settles what it left behind', async () => {
   const {hub, step, visible} = repository()
   hub.addPullRequest({number: 8, headSha: OTHER_HEAD, mergeCommitSha: OTHER})
+  hub.addCommit(OTHER, [MERGE])
   const job = step({run: {sha: MERGE}})
   await job.update(pending({phase: 'release', version: ''}))
   expect(hub.statesOn(MERGE)).toEqual({[CONTEXT]: 'pending'})
@@ -79,7 +80,8 @@ test('looks once more at the end for a tag that was missing', async () => {
   await clock.advance(60_000)
   hub.addTag('shop-2.0.0', MERGE)
   await job.finish(document({version: '2.0.0'}))
-  expect([hub.statesOn(TIP), hub.statesOn(MERGE)]).toEqual([{[CONTEXT]: 'success'}, {[CONTEXT]: 'success'}])
+  expect([hub.statesOn(TIP), hub.statesOn(MERGE)]).toEqual([{[CONTEXT]: 'error'}, {[CONTEXT]: 'success'}])
+  expect(hub.latestStatuses(TIP)[0].description).toContain('not known to be part of the release')
   expect(hub.comments).toHaveLength(1)
 })
 
@@ -99,4 +101,65 @@ test('waits for the name of an installation that is called after its context', a
   expect(hub.writes).toEqual([])
   await job.update(pending())
   expect(hub.statesOn(MERGE)).toEqual({[CONTEXT]: 'pending'})
+})
+
+test.each([
+  ['answers slowly', {delayMs: 2_000}],
+  ['is down', {status: 502}]
+])("the event's commit keeps its result when the last look for a tag %s", async (_title, fault) => {
+  const {hub, step, clock} = repository()
+  const job = step()
+  await job.update(pending({version: '2.0.0'}))
+  await clock.advance(60_000)
+  hub.misbehave({on: /git\/ref\/tags\/v2/, ...fault})
+  await job.finish(document({version: '2.0.0'}))
+  await job.post()
+  expect(hub.statuses.map(({sha, state}) => [sha, state])).toEqual([
+    [TIP, 'pending'],
+    [TIP, 'success']
+  ])
+})
+
+test('a tag that turns up slowly elsewhere leaves no pass on the commit that was assumed', async () => {
+  const {hub, step, clock} = repository()
+  const job = step()
+  await job.update(pending({version: '2.0.0'}))
+  await clock.advance(60_000)
+  hub.addTag('v2.0.0', MERGE)
+  hub.misbehave({on: /git\/ref/, delayMs: 2_000})
+  hub.misbehave({on: /compare/, status: 502})
+  await job.finish(document({version: '2.0.0'}))
+  await job.post()
+  expect(hub.statuses.filter(({sha}) => sha === TIP).map(({state}) => state)).toEqual(['pending', 'error'])
+})
+
+const [BUILT, PUSHED, QUEUED] = ['built', 'pushed since', 'queued'].map(shaOf)
+const NINE = {reporting: {pullRequest: 9}}
+const UNTAGGED = {version: '0.0.0-preview'}
+const inEvent = (eventName: string, headSha = '', attempt = 1) => ({
+  eventName,
+  pullRequest: {number: 9, headSha, merged: false},
+  job: {workflow: '', id: '', runner: '', attempt}
+})
+
+test.each<[string, StepOptions, object, string[]]>([
+  ['not for an earlier revision', NINE, {version: '', revision: BUILT}, [BUILT]],
+  ['not for a version that lacks it', NINE, {}, [MERGE]],
+  ['not for the rerun of an earlier push', {...NINE, run: {eventName: 'push', sha: BUILT}}, UNTAGGED, [BUILT]],
+  ["not for the rerun of an earlier head's event", {run: inEvent('pull_request', BUILT)}, UNTAGGED, [BUILT]],
+  ["not for the rerun of a comment's event", {run: inEvent('issue_comment', '', 2)}, UNTAGGED, [TIP]],
+  ['not for a comment about another commit', {run: inEvent('issue_comment')}, {revision: BUILT}, [BUILT]],
+  ['for a comment', {run: inEvent('issue_comment')}, UNTAGGED, [TIP, PUSHED]],
+  ['for its own revision', NINE, {version: '', revision: PUSHED}, [PUSHED]],
+  ['for a version that names it', NINE, {version: `0.0.0-${PUSHED.slice(0, 9)}`}, [TIP, PUSHED]],
+  ['for a merge queue that holds it', {run: {...inEvent('merge_group'), sha: QUEUED}}, UNTAGGED, [QUEUED, PUSHED]]
+])("an open pull request's head gets a status: %s", async (_title, options, fields, commits) => {
+  const {hub, step} = repository()
+  hub.addCommit(QUEUED, [TIP, hub.addCommit(PUSHED, [hub.addCommit(BUILT, [TIP])])])
+  hub.addPullRequest({number: 9, headSha: PUSHED})
+  const job = step(options)
+  await job.update(pending({...fields, reason: 'starting'}))
+  await job.finish(document(fields))
+  expect([...new Set(hub.statuses.map(({sha}) => sha))].sort()).toEqual(commits.sort())
+  expect([hub.comments.length, job.warnings]).toEqual([1, []])
 })

@@ -13,7 +13,9 @@ import type {ActionRun} from '../../lab/action/runner.js'
 import {expectEnding} from '../../lab/scenario/verify.js'
 import {tale, type World} from '../../lab/scenario/world.js'
 import {SHORT_TIMEOUT} from '../cases/parts.js'
+import {ONE_NAME} from './one-name.js'
 import {awaitingUpgrade, checkOf} from './parts.js'
+import {UNVERIFIED} from './unverified.js'
 
 function untilPending(run: ActionRun, world: World): Promise<void> {
   const {github} = world
@@ -22,6 +24,9 @@ function untilPending(run: ActionRun, world: World): Promise<void> {
 }
 
 export const REPORTING = [
+  ...ONE_NAME,
+  ...UNVERIFIED,
+
   tale("takes the version from a tag, and reports on the tag's pull request", async world => {
     const {github} = world
     const upgrade = await awaitingUpgrade(world, world.staging)

@@ -1,10 +1,8 @@
 import {isPending} from '../../model/snapshot.js'
-import type {GitHub} from '../api.js'
-import {failedAs, unless} from '../errors.js'
-import {markerOf, stampOf} from './identity.js'
-import {bareEndingOf, bareOutcome} from './outcome.js'
-import {findMarkedComments, type Comment} from './own-comments.js'
-import {worstEnding, type Scene} from './scene.js'
+import {CommentThread} from './comment-thread.js'
+import {bareEndingOf, bareOutcome, resultOf} from './outcome.js'
+import {signatureOf, worstEnding, type Scene} from './scene.js'
+import {clusterOf, type Signature} from './signature.js'
 import {Ledger, NEVER, NOW, type CommentPlace, type Report, type UnsettledComment} from './task.js'
 
 // Each edit puts the next further off. An hour of constant change takes 23, which leaves twelve jobs room for their
@@ -21,18 +19,23 @@ export class CommentReport implements Report {
   readonly ledger = new Ledger(() => this.scene.save())
   /** A pull request that has stopped being the target gets the final report, if it got any. */
   isTarget = true
-  url = ''
-  /** Null when there is known to be no comment, undefined when we have to look. */
-  private id: number | null | undefined
-  private doubtful: Comment[] = []
-  private shown = {snapshots: '', body: ''}
+  private readonly thread: CommentThread
+  private shown = {snapshots: '', text: ''}
   private nextEditAt = NOW
   private pauseMs = FIRST_PAUSE_MS
 
+  /** `earlierAttempts` also knows the waits whose comments are gone. */
   constructor(
     private readonly scene: Scene,
-    private readonly place: CommentPlace
-  ) {}
+    private readonly place: CommentPlace,
+    private readonly earlierAttempts: (signal: AbortSignal) => Promise<Signature[]>
+  ) {
+    this.thread = new CommentThread(scene.github, place, scene.waitId)
+  }
+
+  get url(): string {
+    return this.thread.url
+  }
 
   dueAt(): number {
     const {snapshots, endedAt, github} = this.scene
@@ -46,19 +49,17 @@ export class CommentReport implements Report {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const {github, render, waitId} = this.scene
-    if (this.id === undefined) {
-      const {own, doubtful} = await findMarkedComments(github, this.place, signal)
-      this.id = own[0]?.id ?? null
-      this.doubtful = doubtful
-    }
-    const {snapshots, endedAt} = this.scene
-    const final = endedAt !== undefined
-    const body = compose(this.place, stampOf(waitId, final ? 'ended' : 'waiting'), render.comment(snapshots))
-    const unchanged = body === this.shown.body
+    const {scene, thread} = this
+    if (!this.url) thread.remember(await this.earlierAttempts(signal))
+    const {github, render, snapshots} = scene
+    const final = scene.endedAt !== undefined
+    const text = render.comment(snapshots)
+    const signature = signatureOf(scene, snapshots[0], final ? resultOf(worstEnding(scene) ?? {}) : 'pending')
+    const unchanged = !final && text === this.shown.text
     try {
-      if (!unchanged) await this.ledger.write(final, () => this.put(body, signal))
-      this.shown = {snapshots: JSON.stringify(snapshots), body}
+      const fate = unchanged ? undefined : await this.ledger.write(final, () => thread.show(signature, text, signal))
+      if (final && fate) scene.explain(fate)
+      this.shown = {snapshots: JSON.stringify(snapshots), text}
     } finally {
       // The first comment is not held back by a try that failed.
       if (this.url) this.nextEditAt = github.clock.now() + this.pauseMs
@@ -67,56 +68,19 @@ export class CommentReport implements Report {
   }
 
   unsettled(): UnsettledComment | undefined {
-    if (!this.ledger.needsPostStep) return undefined
-    return {kind: 'comment', ...this.place, ...bareEndingOf(worstEnding(this.scene))}
-  }
-
-  private async put(body: string, signal: AbortSignal): Promise<void> {
-    const {github} = this.scene
-    let comment = this.id ? await edit(github, this.id, body, signal) : undefined
-    if (!comment) {
-      // If the answer is lost the comment may exist all the same, so the next try must look first.
-      this.id = undefined
-      const fields = {...github.repo(signal), issue_number: this.place.pullRequest, body}
-      comment = (await github.rest.issues.createComment(fields)).data
-      // The new comment's author shows which earlier ones were ours. One that stays is no reason to post again.
-      const author = comment.user?.login
-      const superseded = this.doubtful.filter(({user}) => user?.login === author)
-      await Promise.allSettled(superseded.map(({id}) => remove(github, id, signal)))
-    }
-    this.id = comment.id
-    this.url = comment.html_url
+    if (!this.ledger.needsPostStep && !this.thread.isInDoubt) return undefined
+    const cluster = clusterOf(this.scene.snapshots[0])
+    return {kind: 'comment', ...this.place, cluster, ...bareEndingOf(worstEnding(this.scene))}
   }
 }
 
-/** Ends this wait's "waiting" comment and removes its duplicates. What another wait wrote since stays. */
-export async function settleComment(
-  github: GitHub,
+/** Ends this wait's comment and removes its twins. A wait that reached no verdict posts no new one. */
+export function settleComment(
+  thread: CommentThread,
   unsettled: UnsettledComment,
-  {runUrl, waitId}: {runUrl: string; waitId: string},
+  {own, runUrl}: {own: Signature; runUrl: string},
   signal: AbortSignal
 ): Promise<void> {
-  const [waiting, ended] = [stampOf(waitId, 'waiting'), stampOf(waitId, 'ended')]
-  const {own} = await findMarkedComments(github, unsettled, signal)
-  const ours = own.filter(({body}) => body?.includes(waiting) || body?.includes(ended))
-  const kept = ours.find(({body}) => body?.includes(ended)) ?? ours[0]
-  if (kept?.body?.includes(waiting)) {
-    const text = `**${bareOutcome(unsettled).description}.**${runUrl && ` See [the run](${runUrl}).`}`
-    await edit(github, kept.id, compose(unsettled, ended, text), signal)
-  }
-  for (const {id} of ours.filter(comment => comment !== kept)) await remove(github, id, signal)
-}
-
-function compose({identity}: CommentPlace, stamp: string, text: string): string {
-  return `${markerOf(identity)}\n${stamp}\n${text}`
-}
-
-/** Undefined when somebody has deleted the comment. */
-async function edit(github: GitHub, id: number, body: string, signal: AbortSignal): Promise<Comment | undefined> {
-  const editing = github.rest.issues.updateComment({...github.repo(signal), comment_id: id, body})
-  return (await unless(editing, error => failedAs(error, 'not_found')))?.data
-}
-
-async function remove(github: GitHub, id: number, signal: AbortSignal): Promise<void> {
-  await github.rest.issues.deleteComment({...github.repo(signal), comment_id: id})
+  const text = `**${bareOutcome(unsettled).description}.**${runUrl && ` See [the run](${runUrl}).`}`
+  return thread.settle(own, text, unsettled.verdict !== undefined, signal)
 }

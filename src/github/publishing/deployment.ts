@@ -7,14 +7,16 @@ import type {Data, Rest} from '../octokit.js'
 import {unlessAbsent} from '../refs.js'
 import {fitLine} from '../text.js'
 import {deploymentTaskOf} from './identity.js'
-import {bareEndingOf, bareOutcome, LONGEST_DESCRIPTION, outcomeOf, type Outcome} from './outcome.js'
+import {bareEndingOf, bareOutcome, LONGEST_DESCRIPTION, outcomeOf, stateOf} from './outcome.js'
 import {installationsOf, worstEnding, type Scene} from './scene.js'
+import type {Result, Writer} from './signature.js'
 import {Ledger, NEVER, NOW, type DeploymentPlace, type Report, type UnsettledDeployment} from './task.js'
 
 // Every success retires those before it, so only the latest few can still be active.
 const RECENT_DEPLOYMENTS = 10
 
 type GitHubDeployment = Data<Rest['repos']['getDeployment']>
+type State = 'in_progress' | 'inactive' | ReturnType<typeof stateOf>
 
 /** One GitHub Deployment for the whole step: an environment is released only when all its installations are. */
 export class DeploymentReport implements Report {
@@ -34,27 +36,36 @@ export class DeploymentReport implements Report {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const {github, run, render, waitId} = this.scene
+    const {github, run, render, waitId, writer} = this.scene
     // A creation whose answer was lost may have worked.
     if (this.ledger.open) this.id ??= await findOwn(github, this.place, waitId, signal)
     const id = (this.id ??= await this.ledger.write(false, () => this.create(signal)))
     const ending = worstEnding(this.scene)
     const snapshot = ending ?? this.scene.snapshots.find(isPending)
     if (!snapshot) return
-    const outcome = outcomeOf(snapshot, render, this.scene.snapshots)
-    await this.ledger.write(ending !== undefined, () => postStatus(github, id, outcome, run.url, signal))
+    const {result, description} = outcomeOf(snapshot, render, this.scene.snapshots)
+    const own = {place: this.place, id, run: writer.run}
+    const state = await endingState(github, own, {result, superseded: this.isSuperseded}, signal)
+    await this.ledger.write(ending !== undefined, () => postStatus(github, id, {state, description}, run.url, signal))
     this.announced = true
     // The verdict is recorded, and the next success retires what this one could not.
-    if (ending?.verdict === 'rolled_out') await retireEarlier(github, this.place, id, signal).catch(() => undefined)
+    if (state === 'success' && ending?.verdict === 'rolled_out') {
+      await retireEarlier(github, own, signal).catch(() => undefined)
+    }
   }
 
   unsettled(): UnsettledDeployment | undefined {
     if (!this.ledger.needsPostStep) return undefined
-    return {kind: 'deployment', ...this.place, id: this.id, ...bareEndingOf(worstEnding(this.scene))}
+    const ending = bareEndingOf(worstEnding(this.scene))
+    return {kind: 'deployment', ...this.place, id: this.id, superseded: this.isSuperseded, ...ending}
+  }
+
+  private get isSuperseded(): boolean {
+    return this.scene.snapshots.some(({superseded}) => superseded)
   }
 
   private async create(signal: AbortSignal): Promise<number> {
-    const {github, request, snapshots, waitId} = this.scene
+    const {github, request, snapshots, waitId, writer} = this.scene
     const {name} = request.reporting
     const installations = installationsOf(this.scene) ?? []
     const {status, data} = await github.rest.repos.createDeployment({
@@ -63,7 +74,7 @@ export class DeploymentReport implements Report {
       environment: this.place.environment,
       task: deploymentTaskOf(this.place.identity),
       description: fitLine(`${name} on ${listSome(installations)}`, LONGEST_DESCRIPTION),
-      payload: {waitId, name, version: snapshots[0]?.version, installations},
+      payload: {waitId, run: writer.run, name, version: snapshots[0]?.version, installations},
       // Left to its defaults, GitHub merges the default branch into the ref and demands our own pending status.
       auto_merge: false,
       required_contexts: []
@@ -76,13 +87,17 @@ export class DeploymentReport implements Report {
 export async function settleDeployment(
   github: GitHub,
   deployment: UnsettledDeployment,
-  {runUrl, waitId}: {runUrl: string; waitId: string},
+  {runUrl, waitId, writer}: {runUrl: string; waitId: string; writer: Writer},
   signal: AbortSignal
 ): Promise<void> {
   const id = deployment.id ?? (await findOwn(github, deployment, waitId, signal))
   if (id === undefined) return
-  const state = await unlessAbsent(stateOf(github, id, signal))
-  if (!state || state === 'in_progress') await postStatus(github, id, bareOutcome(deployment), runUrl, signal)
+  const shown = await unlessAbsent(latestState(github, id, signal))
+  if (shown && shown !== 'in_progress') return
+  const {result, description} = bareOutcome(deployment)
+  const own = {place: deployment, id, run: writer.run}
+  const state = await endingState(github, own, {result, superseded: deployment.superseded}, signal)
+  await postStatus(github, id, {state, description}, runUrl, signal)
 }
 
 /** Newest first. */
@@ -104,43 +119,76 @@ async function findOwn(
   return (await listRecent(github, place, signal)).find(({payload}) => asRecord(payload).waitId === waitId)?.id
 }
 
-async function stateOf(github: GitHub, id: number, signal: AbortSignal): Promise<string | undefined> {
+async function latestState(github: GitHub, id: number, signal: AbortSignal): Promise<string | undefined> {
   const latest = {...github.repo(signal), deployment_id: id, per_page: 1}
   return (await github.rest.repos.listDeploymentStatuses(latest)).data[0]?.state
 }
 
-/** What `auto_inactive` would do, but sparing other components and matrix jobs that share the environment. */
-async function retireEarlier(
+/** Which of a step's deployments is ours, and the run that made it. */
+interface Own {
+  place: DeploymentPlace
+  id: number
+  run: number
+}
+
+function runOf({payload}: GitHubDeployment): number | undefined {
+  const {run} = asRecord(payload)
+  return typeof run === 'number' ? run : undefined
+}
+
+/** A rerun of an old release makes the latest deployment, so the runs give the order where they are known. */
+function compare(other: GitHubDeployment, own: Own): number {
+  return (runOf(other) ?? own.run) - own.run || other.id - own.id
+}
+
+async function newerRunIsLive(
   github: GitHub,
-  place: DeploymentPlace,
-  latest: number,
+  recent: GitHubDeployment[],
+  own: Own,
   signal: AbortSignal
-): Promise<void> {
-  const earlier = (await listRecent(github, place, signal)).filter(({id}) => id < latest)
+): Promise<boolean> {
+  const newer = recent.filter(other => runOf(other) !== own.run && compare(other, own) > 0)
+  return (await Promise.all(newer.map(({id}) => latestState(github, id, signal)))).includes('success')
+}
+
+/** GitHub takes the last success for what is live, so a pass is `inactive` when something later runs. */
+async function endingState(
+  github: GitHub,
+  own: Own,
+  {result, superseded}: {result: Result; superseded: boolean | undefined},
+  signal: AbortSignal
+): Promise<State> {
+  const state = result === 'pending' ? 'in_progress' : stateOf(result)
+  if (state !== 'success') return state
+  if (superseded) return 'inactive'
+  const recent = (await unlessAbsent(listRecent(github, own.place, signal))) ?? []
+  return (await newerRunIsLive(github, recent, own, signal)) ? 'inactive' : state
+}
+
+/** What `auto_inactive` would do, but sparing newer runs, and other components that share the environment. */
+async function retireEarlier(github: GitHub, own: Own, signal: AbortSignal): Promise<void> {
+  const retire = (id: number): Promise<void> => postStatus(github, id, {state: 'inactive'}, '', signal)
+  const recent = await listRecent(github, own.place, signal)
+  // A newer run that ended at the same moment did not see this success.
+  if (await newerRunIsLive(github, recent, own, signal)) return retire(own.id)
   await Promise.allSettled(
-    earlier.map(async ({id}) => {
-      if ((await stateOf(github, id, signal)) !== 'success') return
-      await github.rest.repos.createDeploymentStatus({
-        ...github.repo(signal),
-        deployment_id: id,
-        state: 'inactive',
-        auto_inactive: false
-      })
-    })
+    recent
+      .filter(other => compare(other, own) < 0)
+      .map(async ({id}) => (await latestState(github, id, signal)) === 'success' && retire(id))
   )
 }
 
 async function postStatus(
   github: GitHub,
   id: number,
-  {state, description}: Outcome,
+  {state, description}: {state: State; description?: string},
   runUrl: string,
   signal: AbortSignal
 ): Promise<void> {
   await github.rest.repos.createDeploymentStatus({
     ...github.repo(signal),
     deployment_id: id,
-    state: state === 'pending' ? 'in_progress' : state,
+    state,
     description,
     log_url: runUrl || undefined,
     auto_inactive: false

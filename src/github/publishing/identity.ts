@@ -1,6 +1,7 @@
 // Stored formats: later versions must find the comments, statuses and deployments that these named.
 import {digestOfJson} from '../../model/digest.js'
 import {fitLine} from '../text.js'
+import {readSignature, signatureText, unsigned, type Signature} from './signature.js'
 
 const LONGEST_CONTEXT = 255
 
@@ -21,6 +22,17 @@ export function markerOf(identity: string): string {
 /** The second line of a comment: which wait wrote it, and whether that had ended. */
 export function stampOf(waitId: string, stage: 'waiting' | 'ended'): string {
   return `<!-- rollout-wait:${stage} ${waitId} -->`
+}
+
+/** The third line of a comment. */
+export function signatureLine(signature: Signature): string {
+  return `<!-- rollout-wait:signed ${signatureText(signature)} -->`
+}
+
+export function signatureIn(body: string, commentId: number): Signature {
+  const [, stamp = '', third = ''] = body.split(/\r?\n/, 3)
+  const signed = readSignature(/^<!-- rollout-wait:signed (\S+) -->$/.exec(third)?.[1] ?? '')
+  return signed ?? unsigned(body, stamp.includes(':waiting ') ? 'pending' : 'success', commentId)
 }
 
 export function deploymentTaskOf(identity: string): string {

@@ -3,14 +3,15 @@ import {passes, type Ending, type Verdict} from '../../model/verdict.js'
 import {shortCommit} from '../../model/words.js'
 import {fitLine} from '../text.js'
 import type {Renderers} from './scene.js'
+import type {Result} from './signature.js'
 
 export const LONGEST_DESCRIPTION = 140
 /** These say nothing about the release itself. */
-const COULD_NOT_TELL: readonly Verdict[] = ['usage', 'auth_required', 'remote_error', 'cancelled', 'unverified']
+const COULD_NOT_TELL: readonly Verdict[] = ['usage', 'auth_required', 'remote_error', 'unverified']
 
 /** What a commit status or a deployment's status says. */
 export interface Outcome {
-  state: 'pending' | 'success' | 'failure' | 'error'
+  result: Result
   description: string
 }
 
@@ -24,26 +25,32 @@ export function bareEndingOf(ending: Ending | undefined): BareEnding {
 
 export function outcomeOf(snapshot: Snapshot, render: Renderers, fleet?: readonly Snapshot[]): Outcome {
   if (hasEnded(snapshot)) {
-    return {
-      state: stateOf(snapshot.verdict, snapshot.allowed),
-      description: fitLine(render.headline(snapshot, fleet), LONGEST_DESCRIPTION)
-    }
+    return {result: resultOf(snapshot), description: fitLine(render.headline(snapshot, fleet), LONGEST_DESCRIPTION)}
   }
   // A pending status is written once, so it says only what stays true for the whole wait.
   const awaited = snapshot.version || shortCommit(snapshot.revision)
   const description = awaited ? `Waiting for ${awaited} to roll out` : 'Waiting for the rollout'
-  return {state: 'pending', description: fitLine(description, LONGEST_DESCRIPTION)}
+  return {result: 'pending', description: fitLine(description, LONGEST_DESCRIPTION)}
 }
 
 /** For when no more than the verdict is known, or not even that. */
-export function bareOutcome({verdict, allowed, caveats = []}: BareEnding): Outcome {
-  if (!verdict) return {state: 'error', description: 'The wait was stopped before it reached a verdict'}
+export function bareOutcome(ending: BareEnding): Outcome {
+  const {verdict, allowed, caveats = []} = ending
+  const result = resultOf(ending)
+  if (!verdict) return {result, description: 'The wait was stopped before it reached a verdict'}
   const notes = allowed ? ['allowed to pass', ...caveats] : caveats
   const description = `The wait ended with the verdict ${verdict}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`
-  return {state: stateOf(verdict, allowed), description: fitLine(description, LONGEST_DESCRIPTION)}
+  return {result, description: fitLine(description, LONGEST_DESCRIPTION)}
 }
 
-function stateOf(verdict: Verdict, allowed: boolean | undefined): Outcome['state'] {
-  if (passes(verdict, allowed)) return 'success'
+export function resultOf({verdict = 'cancelled', allowed, caveats = []}: BareEnding): Result {
+  if (passes(verdict, allowed)) return verdict === 'rolled_out' && caveats.length === 0 ? 'success' : 'qualified'
+  if (verdict === 'cancelled') return 'stopped'
   return COULD_NOT_TELL.includes(verdict) ? 'error' : 'failure'
+}
+
+/** As GitHub names it. */
+export function stateOf(result: Result): 'pending' | 'success' | 'failure' | 'error' {
+  if (result === 'stopped') return 'error'
+  return result === 'qualified' ? 'success' : result
 }

@@ -10,31 +10,54 @@ export type Comment = Data<Rest['issues']['getComment']>
 
 const DEFAULT_ACCOUNT = 'github-actions[bot]'
 
-/** The comments that start with a step's marker, oldest first. */
-export interface MarkedComments {
-  own: Comment[]
-  /** Any of these may be ours, since GitHub did not tell whose the token is. */
-  doubtful: Comment[]
+/** The comments of the token's account that start with a step's marker. */
+export class OwnComments {
+  private login: string | undefined
+
+  constructor(
+    private readonly github: GitHub,
+    private readonly place: CommentPlace
+  ) {}
+
+  /** Oldest first. A token may edit anybody's comment, so the marker alone proves nothing. */
+  async list(signal: AbortSignal): Promise<Comment[]> {
+    const {github, place} = this
+    const all = await listAll(page =>
+      github.rest.issues.listComments({...github.repo(signal), issue_number: place.pullRequest, ...page})
+    )
+    const marked = all.filter(({body}) => body?.startsWith(markerOf(place.identity)))
+    if (marked.length === 0) return []
+    const by = (login: string): Comment[] => marked.filter(({user}) => user?.login === login)
+    this.login ??=
+      (await ownLogin(github, signal).catch((error: unknown) => {
+        // An outage of GraphQL alone must not leave an earlier run's verdict on show.
+        if (failedAs(error, 'unavailable') && by(DEFAULT_ACCOUNT).length === marked.length) return undefined
+        throw error
+      })) ?? DEFAULT_ACCOUNT
+    return by(this.login)
+  }
+
+  /** The new comment's author shows whose the token is, where GitHub would not tell. */
+  async create(body: string, signal: AbortSignal): Promise<Comment> {
+    const fields = {...this.github.repo(signal), issue_number: this.place.pullRequest, body}
+    const {data} = await this.github.rest.issues.createComment(fields)
+    this.login = data.user?.login ?? this.login
+    return data
+  }
+
+  /** Undefined when somebody has deleted the comment. */
+  async edit(id: number, body: string, signal: AbortSignal): Promise<Comment | undefined> {
+    const editing = this.github.rest.issues.updateComment({...this.github.repo(signal), comment_id: id, body})
+    return (await unless(editing, isGone))?.data
+  }
+
+  async remove(id: number, signal: AbortSignal): Promise<void> {
+    await unless(this.github.rest.issues.deleteComment({...this.github.repo(signal), comment_id: id}), isGone)
+  }
 }
 
-/** A token may edit anybody's comment, so the marker alone proves nothing. */
-export async function findMarkedComments(
-  github: GitHub,
-  {pullRequest, identity}: CommentPlace,
-  signal: AbortSignal
-): Promise<MarkedComments> {
-  const all = await listAll(page =>
-    github.rest.issues.listComments({...github.repo(signal), issue_number: pullRequest, ...page})
-  )
-  const marked = all.filter(({body}) => body?.startsWith(markerOf(identity)))
-  if (marked.length === 0) return {own: [], doubtful: []}
-  const by = (login: string): Comment[] => marked.filter(({user}) => user?.login === login)
-  const login = await ownLogin(github, signal).catch((error: unknown) => {
-    // An outage of GraphQL alone must not leave an earlier run's verdict on show.
-    if (failedAs(error, 'unavailable') && by(DEFAULT_ACCOUNT).length === marked.length) return undefined
-    throw error
-  })
-  return {own: by(login ?? DEFAULT_ACCOUNT), doubtful: login ? [] : marked}
+function isGone(error: unknown): boolean {
+  return failedAs(error, 'not_found')
 }
 
 /** REST tells only a person's token whose it is. An app's, GITHUB_TOKEN included, has to ask GraphQL. */

@@ -1,16 +1,20 @@
 import {CommentReport} from './comment.js'
+import {CommitStatuses} from './commit-statuses.js'
 import {DeploymentReport} from './deployment.js'
 import {contextOf, identityOf} from './identity.js'
 import {awaitsRelease, installationsOf, type Scene} from './scene.js'
+import type {Signature} from './signature.js'
 import {StatusReport} from './status.js'
-import {CommitLookup, PullRequestLookup} from './targets.js'
-import type {Report, Task} from './task.js'
+import {CommitLookup, HeadLookup, PullRequestLookup} from './targets.js'
+import {NOW, type Report, type Task} from './task.js'
 import type {Warnings} from './warnings.js'
 
 /** Which reports the inputs and the targets call for. A report is never dropped, since it may need settling. */
 export class ReportPlan {
   private readonly commit: CommitLookup
   private readonly pullRequest: PullRequestLookup
+  private readonly head: HeadLookup
+  private readonly commits = new Map<string, CommitStatuses>()
   private readonly statuses = new Map<string, StatusReport>()
   private readonly comments = new Map<number, CommentReport>()
   private deployment: DeploymentReport | undefined
@@ -21,6 +25,7 @@ export class ReportPlan {
   ) {
     this.commit = new CommitLookup(scene, warnings)
     this.pullRequest = new PullRequestLookup(scene, warnings, this.commit)
+    this.head = new HeadLookup(scene, warnings, this.commit, this.pullRequest)
   }
 
   get commentUrl(): string {
@@ -33,11 +38,16 @@ export class ReportPlan {
     return this.pullRequest.finding?.missed === true && this.comments.size === 0
   }
 
+  get sparedHead(): boolean {
+    return this.head.finding?.value === false
+  }
+
   /** The most urgent first. */
   tasks(): Task[] {
     const {comment, check, environment} = this.scene.request.reporting
     const needsCommit = check || environment !== '' || this.pullRequest.givenNumber === undefined
-    return [...(needsCommit ? [this.commit] : []), ...(comment || check ? [this.pullRequest] : []), ...this.reports()]
+    const lookups = [needsCommit && this.commit, (comment || check) && this.pullRequest, check && this.head]
+    return [...lookups.filter(lookup => lookup !== false), ...this.reports(), ...this.commits.values()]
   }
 
   /** Brought up to date with the latest snapshots, the most urgent first. */
@@ -62,10 +72,13 @@ export class ReportPlan {
 
   private planStatuses(installations: readonly string[]): void {
     const {request, snapshots} = this.scene
-    const commits = [this.commit.finding?.value, this.pullRequest.finding?.value?.headSha]
-    for (const status of this.statuses.values()) status.isTarget = false
+    const released = this.commit.finding?.value ?? ''
+    const isMerged = this.pullRequest.finding?.value?.merged
+    const isAsking = [this.commit, this.pullRequest, this.head].some(lookup => lookup.dueAt() === NOW)
+    for (const status of this.statuses.values())
+      if (status.role !== 'former') status.role = isAsking ? 'in doubt' : 'former'
     for (const installation of installations) {
-      for (const sha of commits) {
+      for (const sha of [released, this.head.sha]) {
         if (!sha) continue
         const key = `${sha} ${installation}`
         const status =
@@ -73,19 +86,44 @@ export class ReportPlan {
           new StatusReport(
             this.scene,
             {sha, context: contextOf(installation, request.reporting.name, installations)},
-            installation
+            installation,
+            this.statusesOn(sha)
           )
-        status.isTarget = true
+        // A squash leaves the head out of the history, so the merge stands for it.
+        status.commits.needed = isMerged ? released : sha
+        status.role = 'target'
         this.statuses.set(key, status)
       }
     }
-    for (const status of this.statuses.values()) status.snapshot = snapshots[installations.indexOf(status.installation)]
+    for (const status of this.statuses.values()) {
+      status.snapshot = snapshots[installations.indexOf(status.installation)]
+      status.commits.released = released
+    }
+  }
+
+  private statusesOn(sha: string): CommitStatuses {
+    const shared = this.commits.get(sha) ?? new CommitStatuses(this.scene, sha)
+    this.commits.set(sha, shared)
+    return shared
+  }
+
+  /** The waits of this run's earlier attempts, as the first installation's status has recorded them. */
+  private readonly earlierAttempts = async (signal: AbortSignal): Promise<Signature[]> => {
+    const {run, attempt} = this.scene.writer
+    const status = [...this.statuses.values()].find(({role}) => role === 'target')
+    if (attempt === 1 || !status) return []
+    const shared = this.statusesOn(status.place.sha)
+    await shared.readBeforeWriting(signal)
+    return shared.history.waitsOf(status.place.context).filter(wait => wait.run === run && wait.attempt < attempt)
   }
 
   private planComment(identity: () => string): void {
     const pullRequest = this.pullRequest.finding?.value?.number
     if (pullRequest !== undefined && !this.comments.has(pullRequest)) {
-      this.comments.set(pullRequest, new CommentReport(this.scene, {pullRequest, identity: identity()}))
+      this.comments.set(
+        pullRequest,
+        new CommentReport(this.scene, {pullRequest, identity: identity()}, this.earlierAttempts)
+      )
     }
     for (const [number, comment] of this.comments) comment.isTarget = number === pullRequest
   }

@@ -2,8 +2,12 @@ import {sleep, within} from '../../model/clock.js'
 import {VERDICTS_WORST_FIRST} from '../../model/verdict.js'
 import type {GitHub} from '../api.js'
 import {isTransient} from '../errors.js'
+import {CommentThread} from './comment-thread.js'
 import {settleComment} from './comment.js'
 import {settleDeployment} from './deployment.js'
+import {resultOf} from './outcome.js'
+import type {Writer} from './signature.js'
+import {StatusHistory} from './status-history.js'
 import {settleStatus} from './status.js'
 import type {Unsettled} from './task.js'
 import {Warnings, type Log} from './warnings.js'
@@ -16,7 +20,9 @@ const RETRY_MS = [1_000, 4_000]
 export interface PendingState {
   waitId: string
   runUrl: string
-  startedAt: number
+  writer: Writer
+  /** Undefined if the step was killed while it waited. */
+  endedAt?: number
   /** When the rate limit ends. */
   resumeAt: number
   reports: Unsettled[]
@@ -36,10 +42,11 @@ export async function settlePending(state: string, options: {github: GitHub; log
   github.rateLimit.resumeAt = Math.max(github.rateLimit.resumeAt, pending.resumeAt)
   await within(github.clock, POST_STEP_LIMIT_MS, undefined, async signal => {
     let pauses = RETRY_MS
+    const histories = new Map<string, StatusHistory>()
     // One at a time, statuses first: there is time, and a burst may be what got the main step limited.
     for (const report of pending.reports) {
       try {
-        await withRetries(github, {pauses, deadline}, signal, () => settle(github, report, pending, signal))
+        await withRetries(github, {pauses, deadline}, signal, () => settle(github, report, pending, histories, signal))
       } catch (error) {
         warnings.failed(report.kind, error)
         // In an outage the rest get one try each, so as not to hold the job up.
@@ -49,10 +56,22 @@ export async function settlePending(state: string, options: {github: GitHub; log
   })
 }
 
-function settle(github: GitHub, report: Unsettled, pending: PendingState, signal: AbortSignal): Promise<void> {
-  if (report.kind === 'status') return settleStatus(github, report, pending, signal)
-  if (report.kind === 'comment') return settleComment(github, report, pending, signal)
-  return settleDeployment(github, report, pending, signal)
+function settle(
+  github: GitHub,
+  report: Unsettled,
+  pending: PendingState,
+  histories: Map<string, StatusHistory>,
+  signal: AbortSignal
+): Promise<void> {
+  if (report.kind === 'deployment') return settleDeployment(github, report, pending, signal)
+  const {waitId, runUrl, writer, endedAt = writer.startedAt} = pending
+  const own = {...writer, cluster: report.cluster, endedAt, result: resultOf(report)}
+  if (report.kind === 'comment') {
+    return settleComment(new CommentThread(github, report, waitId, false), report, {own, runUrl}, signal)
+  }
+  const history = histories.get(report.sha) ?? new StatusHistory(github, report.sha, runUrl)
+  histories.set(report.sha, history)
+  return settleStatus(history, report, own, signal)
 }
 
 async function withRetries(

@@ -3,6 +3,8 @@ import {hasEnded, isPending, type FinalSnapshot, type Snapshot} from '../../mode
 import {worstOf} from '../../model/verdict.js'
 import type {WorkflowRun} from '../../model/workflow-run.js'
 import type {GitHub} from '../api.js'
+import {clusterOf, type Result, type Signature, type Writer} from './signature.js'
+import type {Fate} from './status-history.js'
 
 export interface Renderers {
   /** Without the marker, and at most 64,000 bytes. */
@@ -19,11 +21,19 @@ export interface Scene {
   readonly render: Renderers
   /** Tells what this wait wrote from what another run or step with the same identity did. */
   readonly waitId: string
+  readonly writer: Writer
   snapshots: readonly Snapshot[]
   /** When the final documents came. */
   endedAt: number | undefined
   /** Records for the post step what is not settled. */
   save(): void
+  /** Says in the log why the wait's result is not the one on show. */
+  explain(fate: Fate): void
+}
+
+export function signatureOf({writer, github}: Scene, snapshot: Snapshot | undefined, result: Result): Signature {
+  const endedAt = result === 'pending' ? writer.startedAt : github.clock.now()
+  return {...writer, cluster: clusterOf(snapshot), endedAt, result}
 }
 
 /** The document that speaks for the whole step, once the step has ended. */

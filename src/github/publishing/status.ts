@@ -1,9 +1,12 @@
 import {hasEnded, type Snapshot} from '../../model/snapshot.js'
-import type {GitHub} from '../api.js'
-import {listAll} from '../pages.js'
-import {unlessAbsent} from '../refs.js'
+import {passes} from '../../model/verdict.js'
+import {shortCommit} from '../../model/words.js'
+import {commitContains} from '../commits.js'
+import type {CommitStatuses} from './commit-statuses.js'
 import {bareEndingOf, bareOutcome, outcomeOf, type Outcome} from './outcome.js'
-import type {Scene} from './scene.js'
+import {signatureOf, type Scene} from './scene.js'
+import {clusterOf, type Signature} from './signature.js'
+import type {StatusHistory} from './status-history.js'
 import {Ledger, NEVER, NOW, type Report, type StatusPlace, type UnsettledStatus} from './task.js'
 
 /** One installation's status on one commit: pending once, then settled once. */
@@ -12,15 +15,23 @@ export class StatusReport implements Report {
   readonly ledger = new Ledger(() => this.scene.save())
   /** The installation's latest, or undefined if it is no longer among the snapshots. */
   snapshot: Snapshot | undefined
-  /** A commit that has stopped being a target gets nothing new, but what is pending on it is settled. */
-  isTarget = true
+  /**
+   * A commit that has stopped being a target gets nothing new, but what is pending on it is settled.
+   * It is `in doubt` while GitHub is being asked again.
+   */
+  role: 'target' | 'in doubt' | 'former' = 'target'
+  /** The commit that is now taken for the released one, and the one that this status needs it to contain. */
+  commits = {released: '', needed: ''}
   private announced = false
 
   constructor(
     private readonly scene: Scene,
-    private readonly place: StatusPlace,
-    readonly installation: string
-  ) {}
+    readonly place: StatusPlace,
+    readonly installation: string,
+    private readonly shared: CommitStatuses
+  ) {
+    shared.writers.push(this)
+  }
 
   get isFinal(): boolean {
     return this.snapshot ? hasEnded(this.snapshot) : this.scene.endedAt !== undefined
@@ -28,56 +39,61 @@ export class StatusReport implements Report {
 
   dueAt(): number {
     if (this.ledger.settled) return NEVER
-    const wanted = this.isTarget && this.snapshot !== undefined
+    if (this.role === 'in doubt' && this.hasPassed) return NEVER
+    const wanted = this.role === 'target' && this.snapshot !== undefined
     return (this.isFinal ? wanted || this.ledger.open : wanted && !this.announced) ? NOW : NEVER
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const {github, run, render} = this.scene
-    const outcome = this.snapshot ? outcomeOf(this.snapshot, render) : bareOutcome({})
-    await this.ledger.write(this.isFinal, () => postStatus(github, this.place, outcome, run.url, signal))
+    const {scene, shared, isFinal, snapshot} = this
+    const {context} = this.place
+    const [outcome] = await Promise.all([this.outcomeFor(snapshot, signal), shared.readBeforeWriting(signal)])
+    const own = signatureOf(scene, snapshot, outcome.result)
+    const fate = await this.ledger.write(isFinal, () => shared.history.add(context, own, outcome, signal))
+    if (fate !== 'replaced') shared.wrote(context)
+    if (isFinal) scene.explain(fate)
     this.announced = true
   }
 
   unsettled(): UnsettledStatus | undefined {
     const ending = this.snapshot && hasEnded(this.snapshot) ? this.snapshot : undefined
-    const owed = this.ledger.needsPostStep || (ending && this.dueAt() === NOW)
-    return owed ? {kind: 'status', ...this.place, ...bareEndingOf(ending)} : undefined
+    const isDue = ending && this.dueAt() === NOW
+    if (!this.ledger.needsPostStep && !isDue && !this.shared.isUnchecked(this.place.context)) return undefined
+    const told = bareEndingOf(this.role === 'former' && this.hasPassed ? undefined : ending)
+    return {kind: 'status', ...this.place, cluster: clusterOf(this.snapshot), ...told}
+  }
+
+  private get hasPassed(): boolean {
+    const {snapshot} = this
+    return snapshot !== undefined && hasEnded(snapshot) && passes(snapshot.verdict, snapshot.allowed)
+  }
+
+  /** A commit that was only taken for the released one shares the result if the release contains it. */
+  private async outcomeFor(snapshot: Snapshot | undefined, signal: AbortSignal): Promise<Outcome> {
+    const {github, render} = this.scene
+    if (!snapshot) return bareOutcome({})
+    const {released, needed} = this.commits
+    const needsProof = this.role === 'former' && (released !== '' || this.hasPassed)
+    if (!needsProof || (await commitContains(github, {commit: released, ancestor: needed}, signal))) {
+      return outcomeOf(snapshot, render)
+    }
+    const where = released && `, which was made from ${shortCommit(released)}`
+    return {result: 'stopped', description: `This commit is not known to be part of the release${where}`}
   }
 }
 
-/** Leaves alone what was written since the wait began, unless that is this run's own pending status. */
+/** Adds the wait's last word unless that is there already, and sees to it that the one that stands is on top. */
 export async function settleStatus(
-  github: GitHub,
+  history: StatusHistory,
   status: UnsettledStatus,
-  {runUrl, startedAt}: {runUrl: string; startedAt: number},
+  own: Signature,
   signal: AbortSignal
 ): Promise<void> {
-  const listed = await unlessAbsent(
-    listAll(
-      page => github.rest.repos.getCombinedStatusForRef({...github.repo(signal), ref: status.sha, ...page}),
-      body => body.statuses
-    )
-  )
-  const shown = listed?.find(({context}) => context.toLowerCase() === status.context.toLowerCase())
-  const isOurPending = shown?.state === 'pending' && (shown.target_url ?? '') === runUrl
-  // GitHub gives whole seconds.
-  const isRecent = shown && Date.parse(shown.created_at) > startedAt - 1000
-  if (isOurPending || !isRecent) await postStatus(github, status, bareOutcome(status), runUrl, signal)
-}
-
-async function postStatus(
-  github: GitHub,
-  {sha, context}: StatusPlace,
-  outcome: Outcome,
-  runUrl: string,
-  signal: AbortSignal
-): Promise<void> {
-  await github.rest.repos.createCommitStatus({
-    ...github.repo(signal),
-    ...outcome,
-    sha,
-    context,
-    target_url: runUrl || undefined
-  })
+  const {context} = status
+  await history.read(signal)
+  const isSaid = history.waitsOf(context).some(({wait, result}) => wait === own.wait && result !== 'pending')
+  if (!isSaid && (await history.add(context, own, bareOutcome(status), signal)) !== 'replaced') {
+    await history.read(signal)
+  }
+  while (await history.repair(context, signal)) await history.read(signal)
 }

@@ -1,6 +1,7 @@
 // Where to report. The answers change while the release wait learns the version, the tag and its commit.
 import {chartsAmong, revisionAmong} from '../../model/goal.js'
-import {resolveCommit} from '../commits.js'
+import {shortCommit} from '../../model/words.js'
+import {commitContains, resolveCommit} from '../commits.js'
 import {failedAs, GitHubError, isTransient} from '../errors.js'
 import {getPullRequest, pullRequestOf, type PullRequest} from '../pull-requests.js'
 import {isFullSha} from '../refs.js'
@@ -106,7 +107,7 @@ export class CommitLookup extends Lookup<Released, string> {
   }
 }
 
-type PullRequestTarget = Pick<PullRequest, 'number' | 'headSha'>
+type PullRequestTarget = Pick<PullRequest, 'number' | 'headSha' | 'merged'>
 type Lead = {number: number} | {sha: string}
 
 /** The pull request of the input, else of the event, else the one that merged the released commit. */
@@ -154,6 +155,63 @@ export class PullRequestLookup extends Lookup<Lead, PullRequestTarget | undefine
       // Name the permission that the comment will need next, not just the one for looking.
       this.warnings.failed(request.reporting.comment ? 'comment' : this.feature, cause)
       return {value: undefined}
+    }
+  }
+}
+
+interface OpenHead {
+  head: string
+  released: string
+  version: string
+  /** No tag or revision names the released commit, so it is only the event's. */
+  assumed: boolean
+}
+
+/** Whether a result is true of the pull request's head. An open one's may have been pushed after what is awaited. */
+export class HeadLookup extends Lookup<OpenHead, boolean> {
+  readonly feature = 'commit look-up'
+
+  constructor(
+    scene: Scene,
+    warnings: Warnings,
+    private readonly commit: CommitLookup,
+    private readonly pullRequest: PullRequestLookup
+  ) {
+    super(scene, warnings)
+  }
+
+  /** Empty unless the head is to get a status. */
+  get sha(): string {
+    return this.isFixed || this.finding?.value ? (this.pullRequest.finding?.value?.headSha ?? '') : ''
+  }
+
+  /** A merged pull request's head does not move, and a rerun gets the event as it first was. */
+  private get isFixed(): boolean {
+    const pull = this.pullRequest.finding?.value
+    return pull !== undefined && (pull.merged || pull.headSha === this.scene.run.pullRequest?.headSha)
+  }
+
+  protected question(): OpenHead | undefined {
+    const [pull, commit] = [this.pullRequest.finding?.value, this.commit.finding]
+    if (!pull || !commit || this.isFixed) return undefined
+    const version = this.scene.snapshots[0]?.version ?? ''
+    return {head: pull.headSha, released: commit.value, version, assumed: commit.missed === true}
+  }
+
+  protected async find(
+    {head, released, version, assumed}: OpenHead,
+    signal: AbortSignal
+  ): Promise<LookupResult<boolean>> {
+    const {github, run, writer} = this.scene
+    // A comment asks about the head as it is then, which only its first attempt can know.
+    const isAskedAbout = assumed && run.eventName === 'issue_comment' && writer.attempt === 1
+    if (isAskedAbout || version.includes(shortCommit(head))) return {value: true}
+    try {
+      return {value: await commitContains(github, {commit: released, ancestor: head}, signal)}
+    } catch (error) {
+      if (isTransient(error)) throw error
+      this.warnings.failed(this.feature, error)
+      return {value: false}
     }
   }
 }

@@ -11,6 +11,8 @@ export interface Task {
   readonly feature: Feature
   /** Only a task that writes has one. */
   readonly ledger?: Ledger
+  /** No warning is due when it fails, since the post step makes up for it. */
+  readonly isOptional?: boolean
   /** When it next wants to run, going by the latest snapshots. */
   dueAt(): number
   run(signal: AbortSignal): Promise<void>
@@ -32,10 +34,10 @@ export interface DeploymentPlace {
   identity: string
 }
 
-export type UnsettledStatus = StatusPlace & BareEnding & {kind: 'status'}
-export type UnsettledComment = CommentPlace & BareEnding & {kind: 'comment'}
+export type UnsettledStatus = StatusPlace & BareEnding & {kind: 'status'; cluster: string}
+export type UnsettledComment = CommentPlace & BareEnding & {kind: 'comment'; cluster: string}
 /** It has no `id` until GitHub has answered its creation. */
-export type UnsettledDeployment = DeploymentPlace & BareEnding & {kind: 'deployment'; id?: number}
+export type UnsettledDeployment = DeploymentPlace & BareEnding & {kind: 'deployment'; id?: number; superseded?: boolean}
 export type Unsettled = UnsettledStatus | UnsettledComment | UnsettledDeployment
 
 /** A task that shows something on GitHub. */

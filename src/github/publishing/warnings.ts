@@ -1,5 +1,6 @@
 import {messageOf} from '../../model/errors.js'
 import {failedAs} from '../errors.js'
+import type {Fate} from './status-history.js'
 import type {Feature} from './task.js'
 
 export interface Log {
@@ -32,6 +33,12 @@ const WORDING: Record<Feature, Wording> = {
 
 const RESTRICTED_HINT =
   ' A run for a pull request from a fork or from Dependabot gets a read-only token: wait after the merge instead.'
+
+export const FATE_NOTICES: Partial<Record<Fate, string>> = {
+  outranked:
+    'Another job reports under the same installation and name, and the worst result is the one on show. Give each its own `name` to see them all.',
+  replaced: 'A newer run has reported under the same installation and name, so its reports were left as they are.'
+}
 
 /** Says once for each feature why it does not work, however many writes fail. */
 export class Warnings {
