@@ -52,6 +52,31 @@ describe('a workload that is OutOfSync after its sync', () => {
     expectVerdict(new Waiting([deployment({}, {metadata}), moved([synced, drifted])]), 'rolled_out')
   })
 
+  test('has pods with the old label, whoever labelled the workload itself', () => {
+    const fieldsV1 = {'f:metadata': {'f:labels': {'f:helm.sh/chart': {}}}}
+    const metadata = {...chartLabel(WANTED), managedFields: [{manager: 'argocd-controller', fieldsV1}]}
+    const workload = deployment({}, {metadata, spec: {template: {metadata: chartLabel('1.0.0')}}})
+    expectVerdict(new Waiting([workload, moved([synced, drifted])]), 'pending', 'labelled with 1.0.0')
+  })
+
+  test('has the label of a later version that ran before', () => {
+    const app = moved([ago(30 * MINUTE, sync('1.3.0')), synced, drifted])
+    expectVerdict(new Waiting([deployment({}, {metadata: chartLabel('1.3.0')}), app]), 'pending', 'labelled with 1.3.0')
+  })
+
+  test.each([
+    [image, {}, 'rolled_out'],
+    [oldImage, {}, 'pending'],
+    [image, REMOTE, 'rolled_out'],
+    [oldImage, REMOTE, 'pending']
+  ])('runs %s with %j while a later version awaits a person', (running, patch, verdict) => {
+    const later = [drift('1.3.0', [entryOf(web)]), edit({status: {summary: {images: [running]}}})]
+    expectVerdict(
+      new Waiting([withImage(running), moved([edit(MANUAL), syncedWithImages(), ...later], patch)]),
+      verdict
+    )
+  })
+
   test('fails the wait if it is put back while we watch', () => {
     const old = deployment({version: PREVIOUS})
     const waiting = new Waiting([old, moved([])])
@@ -203,6 +228,21 @@ describe('a commit for which Argo CD starts no sync', () => {
   test('waits, and is no usage error, when the project may not be read', () => {
     const app = after(application(gitSource(), {}, paths('.')), before, seen)
     expectVerdict(waitingForCommit([web, project, app]).cannotRead('forbidden', 'AppProject'), 'pending')
+  })
+
+  test("does not take this repository's files for those of another", () => {
+    const sources = [gitSource(), gitSource('main', 'deploy', 'https://git.example.com/other')]
+    const moves = [sync([COMMIT, OLD], [web]), compare([COMMIT, LATER], 'OutOfSync')]
+    const app = after(application(sources, {}, paths('.')), edit(MANUAL), ago(MINUTE, ...moves))
+    expectVerdict(changing(['README.md'], app), 'pending')
+  })
+
+  test('does not count as having run while a resource was missing', () => {
+    const app = after(application(gitSource(), {}, paths('.')), edit(MANUAL), before, drift(COMMIT, [entryOf(service)]))
+    const waiting = changing(['README.md'], app)
+    expectVerdict(waiting, 'pending', 'Missing')
+    waiting.cluster.facts.changedFiles = ['deploy/web.yaml']
+    expect(waiting.see(after(app, drift(LATER, [entryOf(service)]))).verdict).toBe('pending')
   })
 
   test('waits for a new chart, whatever the paths', () => {

@@ -12,7 +12,7 @@ import {
 } from '../../fixtures/argo-cd.js'
 import {COMMIT, OLD} from '../../fixtures/commits.js'
 import {PREVIOUS, WANTED} from '../../fixtures/common.js'
-import {after, ago} from '../../fixtures/story.js'
+import {after, ago, type Move} from '../../fixtures/story.js'
 import {deployment} from '../../fixtures/workloads.js'
 import {waitingForCommit} from '../../judge/revision.js'
 import {MINUTE, Waiting} from '../../judge/waiting.js'
@@ -98,6 +98,13 @@ describe("Argo CD's health on another cluster", () => {
     expect(waiting.after(4 * MINUTE).verdict).toBe('paused')
   })
 
+  test.each<[string, Move]>([
+    ['Degraded, beside a suspended CronJob', reports('Degraded', listed('batch', 'CronJob', 'Suspended'))],
+    ['absent', edit({status: {health: null}})]
+  ])('%s holds the wait', (_name, move) => {
+    expect(new Waiting([moved([synced, move], REMOTE)]).see().verdict).toBe('pending')
+  })
+
   test.each([
     [[], 'rolled_out'],
     [[listed('argoproj.io', 'Rollout', 'Suspended')], 'pending']
@@ -135,6 +142,14 @@ describe('a destination with a name that only a Secret explains', () => {
     expect(waiting.see({removed: web}).reason).toContain('does not exist')
     const putBack = [tracked(ID, {version: PREVIOUS}), after(app, drift(WANTED, [entryOf(web)]))]
     expect(waiting.see(...putBack).reason).toContain('no longer has the image')
+  })
+
+  test('is another cluster again once the destination is moved', () => {
+    const app = moved([synced], named)
+    const waiting = new Waiting([tracked(ID, {updated: 2}), app])
+    waiting.see()
+    const redirected = after(app, edit({spec: {destination: {name: 'edge'}}}), synced)
+    expect(waiting.see(web, redirected).workloads).toEqual([])
   })
 
   test('needs no right to read workloads on the hub', () => {

@@ -71,6 +71,12 @@ describe('a commit of the dry source', () => {
     expect(see(app)).toMatchObject({verdict: 'rolled_out', deployer: {runningVersion: short(COMMIT)}})
   })
 
+  test("asks GitHub nothing about another repository's commits", () => {
+    const waiting = waitingForCommit([hydrated([done, sync(MERGED)], {syncSource: {repoURL: ELSEWHERE}})])
+    waiting.cluster.containing.push(MERGED)
+    expect(waiting.see().verdict).toBe('pending')
+  })
+
   test('fails at the third attempt to hydrate it', () => {
     const waiting = waitingForCommit([])
     const verdicts = [4, 2, 0].map(minutes => {

@@ -163,6 +163,13 @@ describe('an Application under skip-reconcile', () => {
   })
 })
 
+test.each([
+  ['v2.0.0', 'progressing'],
+  ['main', 'suspended']
+])('under skip-reconcile, one that follows %s and lacks the commit is %s', (ref, state) => {
+  expect(waitingForCommit([after(application(gitSource(ref)), sync(OLD), frozen)]).see().deployer.state).toBe(state)
+})
+
 describe('a commit that is reverted', () => {
   function reverted(...moves: Move[]) {
     const waiting = waitingForCommit([

@@ -25,6 +25,7 @@ describe('the version of a source', () => {
     ['1.2, not labelled', helmSource('1.2'), '1.2', '', 'unverified'],
     ['the floating OCI tag 1.2', ociSource('1.2'), digest, WANTED, 'rolled_out'],
     ['the release tag', gitSource('v1.2.0', 'web'), COMMIT, '', 'rolled_out'],
+    ['the release tag, with the chart before in it', gitSource('v1.2.0', 'web'), COMMIT, PREVIOUS, 'not_applicable'],
     ['an earlier release tag', gitSource('v1.1.0', 'web'), OLD, '', 'not_applicable'],
     ["another repository's tag", gitSource('v1.2.0', 'web', MIRROR), OLD, '', 'unverified'],
     ["another chart's tag", gitSource('api-1.2.0', 'web'), OLD, '', 'unverified'],
@@ -104,4 +105,16 @@ describe('a source at another address, in a wait for a commit', () => {
   ])('%s', (_name, source, moves, state) => {
     expect(waitingForCommit([after(application(source), ...moves)], {failFast: true}).see().deployer?.state).toBe(state)
   })
+})
+
+test('an artifact with the commit does not stand in for a source in the repository that is behind', () => {
+  const app = after(application([ociSource(COMMIT), gitSource()]), sync([digest, OLD]))
+  expect(waitingForCommit([app]).see().verdict).toBe('pending')
+})
+
+test('a mirror stays one when it moves on without having synced the commit', () => {
+  const app = after(application(gitSource('main', 'deploy', MIRROR)), sync(OLD), compare(COMMIT, 'OutOfSync'))
+  const waiting = waitingForCommit([app])
+  waiting.see()
+  expect(waiting.see(after(app, sync(LATER))).verdict).toBe('rolled_out')
 })

@@ -60,6 +60,20 @@ export function harmfulDrift(application: Application, applied: Applied, context
   return undefined
 }
 
+/** For when a later revision is compared, and so any other difference may be that one's. Throws Unavailable. */
+export function hasLostAnImage(application: Application, context: Context): boolean {
+  const {view, kinds} = context
+  const remote = isRemote(application, context)
+  return mapTogether(driftOf(application).map(refOfResource), ref => {
+    const kind = kinds.get(ref)
+    const synced = syncedImages(application, ref)
+    if (kind?.role !== 'workload') return undefined
+    if (remote) return replacedImage(synced, application.status?.summary?.images ?? [])
+    const object = view.get(kind.resource, ref.namespace, ref.name)
+    return object && lostImage(synced, kind.template?.(object, context))
+  }).some(Boolean)
+}
+
 function namesOf(resources: readonly ManagedResource[]): string {
   return listSome(resources.map(({kind = '', name = ''}) => `${kind} ${name}`))
 }

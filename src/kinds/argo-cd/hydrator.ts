@@ -35,7 +35,7 @@ export function syncOfDryCommit(application: Application, revision: RevisionTarg
     // The commit may be one of the branch that is synced, such as a promotion.
     if (elsewhere && isInOurs) return syncOfCommit(application, revision, context)
     const lacking = elsewhere ?? awaitCommit(application, revision, context)
-    return {...syncOfSpec(application), accepts: () => false, lacking, look: 'hydrate'}
+    return {...syncOfSpec(application), lacking, look: 'hydrate'}
   }
 
   const {hydratedSHA = ''} = hydrated

@@ -19,7 +19,7 @@ export function hasLocalManifests({status}: Application): boolean {
 export function comparedRevisions(application: Application): string[] {
   const sync = application.status?.sync
   const succeeded = sync?.status === 'Synced' || sync?.status === 'OutOfSync'
-  return succeeded && comparedPresentSpec(application) && !hasLocalManifests(application) ? revisionsOf(sync) : []
+  return succeeded && comparedPresentSpec(application) ? revisionsOf(sync) : []
 }
 
 /** The revisions of the last full sync, if it was of the present sources. */
@@ -62,9 +62,8 @@ export function driftOf(application: Application): ManagedResource[] {
 
 /** Whether the last comparison found every object as it is rendered, whatever else is left to prune. */
 export function isAllApplied(application: Application): boolean {
-  const status = application.status?.sync?.status
   const hasOnlyLeftovers = leftoversOf(application).length > 0 && driftOf(application).length === 0
-  return status === 'Synced' || (status === 'OutOfSync' && hasOnlyLeftovers)
+  return application.status?.sync?.status === 'Synced' || hasOnlyLeftovers
 }
 
 export function syncsByItself({spec}: Application): boolean {

@@ -3,7 +3,7 @@ import type {Context, Release, Status} from '../../judge/api/index.js'
 import type {RevisionTarget} from '../../model/goal.js'
 import {retrying} from '../common/retries.js'
 import type {DesiredSync} from './desired.js'
-import {harmfulDrift} from './drift.js'
+import {harmfulDrift, hasLostAnImage} from './drift.js'
 import {needsNoSync} from './generate-paths.js'
 import {hiddenHookFailure} from './hooks.js'
 import {lastFullSync, type Sync} from './operation.js'
@@ -64,7 +64,8 @@ export function judgeSync(progress: Progress, context: Context): Standing {
   const rests =
     !isBusy(application, sync) && (laterFailed || (!syncsByItself(application) && sync?.outcome !== 'failed'))
   const ran = [syncedRevisions(application), memory.get(SEEN_SYNCED, id) ?? []].find(each => desired.accepts(each))
-  if (later === undefined || !ran || !rests) return {...waiting, later}
+  if (later === undefined || !ran || !rests || (!laterFailed && hasLostAnImage(application, context)))
+    return {...waiting, later}
   remarks.warn(`${nameOf(application)} has synced what is awaited, but ${waiting.message}`)
   const hasHadEffect = isAllApplied(application) || (laterFailed && application.status?.health?.status !== 'Healthy')
   const live = laterFailed ? 'mixed' : 'desired'
