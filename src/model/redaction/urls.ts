@@ -51,7 +51,8 @@ export function bareUrl(url: string): string {
 /** Where the @ before the host is, in what follows a scheme; -1 without one. */
 function userinfoEnd(rest: string): number {
   const [authority = ''] = rest.split(/[/?#]/, 1)
-  const hasPassword = !HOST_AND_PORT.test(authority)
+  // `me:1234/more@host` is more likely than an @ in the path of a host that has a port and no domain.
+  const hasPassword = !HOST_AND_PORT.test(authority) || /^[\w-]+:/.test(authority)
   const startsWithHost = DOMAIN.exec(authority.slice(0, LONGEST_HOST))?.[0] === authority
   let lastResort = -1
   // From the right, since a password may hold an @ or a slash of its own.
@@ -96,16 +97,16 @@ function isLogin(userinfo: string, after: string, precededBy: string): boolean {
 }
 
 function hideParameters(url: string): string {
-  const start = url.search(/[?#]|&[\w.-]+=/)
+  const start = url.search(/[?#]|[&;][\w.-]+=/)
   if (start < 0) return url
   const parameters = trimEndOf(url.slice(start), CLOSING_PUNCTUATION)
-  const hidden = parameters.replace(/([?#&]|\\u0026)((?:(?!\\u0026)[^?#&])+)/g, hideParameter)
+  const hidden = parameters.replace(/([?#&;]|\\u0026)((?:(?!\\u0026)[^?#&;])+)/g, hideParameter)
   return url.slice(0, start) + hidden + url.slice(start + parameters.length)
 }
 
 function hideParameter(whole: string, separator: string, parameter: string): string {
   const name = /^[\w.-]{1,40}(?==[^=])/.exec(parameter)?.[0]
-  const isPlain = PLAIN_PARAMETER.test(name ?? parameter) && !parameter.includes(';')
+  const isPlain = PLAIN_PARAMETER.test(name ?? parameter)
   if (isPlain || PLAIN_FRAGMENT.test(whole)) return whole
   return separator + (name === undefined ? HIDDEN : `${name}=${HIDDEN}`)
 }
