@@ -105,7 +105,7 @@ export const FAILED_RELEASES: ReleaseScenario[] = [
     id: 'rollback',
     title: 'the pods of 1.2.0 crash, and Flux rolls back to 1.1.0',
     verdict: 'rollout_failed',
-    says: [/CrashLoopBackOff/, /^runningVersion: 1\.1\.0$/m, /rolled back/, /release again/],
+    says: [/CrashLoopBackOff/, /^runningVersion: 1\.1\.0$/m, /^reason: .*(rolls it|rolled) back/m, /release again/],
     neverSays: [/^nextStep: The pod is gone/m, /^state: rolled_out$/m],
     async play(s, from) {
       const upgrade = {...SOON, remediation: {remediateLastFailure: true}}

@@ -56,7 +56,9 @@ export function failedAttempt(release: HelmRelease, version: string, memory: Mem
   const retry = `${fluxCommand('reconcile', release)} --reset`
   return {
     state: 'failed',
-    message: hasGivenUp ? `${what}: ${cause}` : status.message,
+    message: hasGivenUp
+      ? `${what}${isToRollBack(release) ? ', and Flux rolls it back' : ''}: ${cause}`
+      : status.message,
     nextStep: `Mend the cause and release again, or retry with \`${retry}\`.`
   }
 }
@@ -103,6 +105,19 @@ function aftermath(release: HelmRelease): string {
     default:
       return ''
   }
+}
+
+/** The verdict does not wait for the last remediation. */
+function isToRollBack(release: HelmRelease): boolean {
+  const {
+    retries = 0,
+    strategy = 'rollback',
+    remediateLastFailure = retries > 0
+  } = release.spec.upgrade?.remediation ?? {}
+  const isPending = !stallOf(release) && aftermath(release) === '' && newestEntry(release)?.status === 'failed'
+  return (
+    isPending && failedAction(release)?.reason === 'UpgradeFailed' && strategy === 'rollback' && remediateLastFailure
+  )
 }
 
 /** With `ignoreTestFailures` alone, Flux neither remediates nor stalls. */

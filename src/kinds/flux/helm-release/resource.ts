@@ -22,7 +22,7 @@ export interface HistoryEntry {
 export interface ActionSpec {
   disableWait?: boolean
   disableWaitForJobs?: boolean
-  remediation?: {retries?: number; strategy?: string; ignoreTestFailures?: boolean}
+  remediation?: {retries?: number; strategy?: string; ignoreTestFailures?: boolean; remediateLastFailure?: boolean}
   strategy?: {name?: string}
 }
 
