@@ -44,16 +44,16 @@ test.each<Partial<FinalSnapshot>>([{verdict: 'rolled_out'}, {verdict: 'unverifie
 test('a fleet says where each caveat holds, unless that is everywhere', () => {
   const fleet = [
     document({installation: 'eu', caveats: ['as part of 1.3.0']}),
-    document({installation: 'us', caveats: ['1 of 2 deployments', 'as part of 1.3.0']})
+    document({installation: 'us', caveats: ['1 of 2 deployments', 'as part of 1.3.0', 'no pod runs']})
   ]
   for (const text of [...titlesOf(...fleet), headline(fleet[1], fleet)]) {
-    expect(text).toContain('(us: 1 of 2 deployments; as part of 1.3.0)')
+    expect(text).toContain('(as part of 1.3.0; us: 1 of 2 deployments, no pod runs)')
   }
 })
 
-test('a fleet with many caveats counts the rest', () => {
+test('a fleet with many caveats says that there are more', () => {
   const fleet = [2, 3, 4, 5, 6, 7, 8].map(all => document({installation: `c${all}`, caveats: [`1 of ${all}`]}))
-  expect(titlesOf(...fleet)[0]).toContain('(c2: 1 of 2; c3: 1 of 3; c4: 1 of 4; c5: 1 of 5; 3 more caveats)')
+  expect(titlesOf(...fleet)[0]).toContain('(c2: 1 of 2; c3: 1 of 3; c4: 1 of 4; more on other installations)')
 })
 
 test("beside a failure, a caveat is in its installation's row and not in the title", () => {

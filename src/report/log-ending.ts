@@ -3,7 +3,7 @@ import {passes, worstFirst} from '../model/verdict.js'
 import {causeWords, diagnoses, grouped, messages, nextSteps, type Cause} from './causes.js'
 import {entry, MOST_ANNOTATIONS, type LogEntry} from './log-entry.js'
 import {isQuotedIn, isToldByProblems, rowsOf} from './rows.js'
-import {aside, joined} from './text.js'
+import {joined} from './text.js'
 import {timeTaken} from './time.js'
 import {tally, titleOf} from './verdict-words.js'
 
@@ -15,7 +15,7 @@ function levelOf({verdict, allowed}: FinalSnapshot): 'line' | 'notice' | 'warnin
 
 function verdictWords(snapshot: FinalSnapshot, now: number): string {
   const outcome = joined(' after ', [snapshot.verdict, timeTaken([snapshot], now)])
-  return joined(': ', [`${titleOf(snapshot, [snapshot])} ${aside([outcome])}`, snapshot.reason])
+  return joined(': ', [titleOf(snapshot, [snapshot], {more: outcome}), snapshot.reason])
 }
 
 function listed(heading: string, causes: Cause[]): LogEntry[] {

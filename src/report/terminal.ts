@@ -4,7 +4,7 @@ import {worstFirst} from '../model/verdict.js'
 import {count, describe} from '../model/words.js'
 import {pauseWords, positionWords, trafficWords} from './canary-words.js'
 import {remarkOf, ROW_BADGES, rowsOf, type ReportRow} from './rows.js'
-import {aside, bar, joined, logText} from './text.js'
+import {bar, joined, logText} from './text.js'
 import {momentOf, timeTaken} from './time.js'
 import {badgeOf, titleOf, type Tone} from './verdict-words.js'
 
@@ -83,7 +83,7 @@ function rowLines(row: ReportRow, now: number): Line[] {
 
 function installationLines(snapshot: Snapshot, now: number): Line[] {
   const rows = rowsOf(snapshot)
-  const title = joined(' ', [titleOf(snapshot, [snapshot]), aside([timeTaken([snapshot], now)])])
+  const title = titleOf(snapshot, [snapshot], {more: timeTaken([snapshot], now)})
   const explained = rows.some(row => row.troubled) || snapshot.verdict === 'rolled_out'
   const text = joined(': ', [title, !explained && snapshot.reason])
   return [

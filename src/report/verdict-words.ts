@@ -29,7 +29,7 @@ const VERDICTS: Record<Verdict, Badge> = {
 
 const PASSED_UNVERIFIED: Badge = {label: 'Passed unverified', tone: 'doubt'}
 // More would make a paragraph of a title. The table of installations has them all.
-const MOST_CAVEATS = 5
+const MOST_PLACES = 3
 
 export function badgeOf(snapshot: Snapshot): Badge {
   if (snapshot.verdict === 'unverified' && snapshot.allowed) return PASSED_UNVERIFIED
@@ -70,21 +70,30 @@ function placeOf(worst: Snapshot, snapshots: readonly Snapshot[]): string {
 export function caveatsOf(worst: Snapshot, snapshots: readonly Snapshot[]): string[] {
   if (worst.verdict === 'pending' || !passes(worst.verdict, worst.allowed)) return []
   const all = [...new Set(worstFirst(snapshots).flatMap(({caveats = []}) => caveats))]
-  const placed = all.map(caveat => {
+  const byPlace = new Map<string, string[]>()
+  for (const caveat of all) {
     const places = snapshots.filter(({caveats}) => caveats?.includes(caveat)).map(({installation}) => installation)
-    return places.length < snapshots.length ? `${listSome(places, 2)}: ${caveat}` : caveat
-  })
-  return placed.length > MOST_CAVEATS
-    ? [...placed.slice(0, MOST_CAVEATS - 1), `${placed.length - MOST_CAVEATS + 1} more caveats`]
-    : placed
+    const place = places.length < snapshots.length ? listSome(places, 2) : ''
+    byPlace.set(place, [...(byPlace.get(place) ?? []), caveat])
+  }
+  const placed = [...byPlace].flatMap(([place, caveats]) => (place ? `${place}: ${caveats.join(', ')}` : []))
+  const rest = placed.length > MOST_PLACES ? ['more on other installations'] : []
+  return [...(byPlace.get('') ?? []), ...placed.slice(0, MOST_PLACES), ...rest]
 }
 
 export function caveatWords(caveats: readonly string[]): string {
   return caveats.length > 0 ? `(${caveats.join('; ')})` : ''
 }
 
-/** `Rolled out: app-operator 7.5.4 on gazelle (1 of 2 deployments)`. */
-export function titleOf(worst: Snapshot, snapshots: readonly Snapshot[], name?: string): string {
+/** `Rolled out: app-operator 7.5.4 on gazelle (1 of 2 deployments)`. `more` follows the caveats in their brackets. */
+export function titleOf(
+  worst: Snapshot,
+  snapshots: readonly Snapshot[],
+  {name, more}: {name?: string; more?: string} = {}
+): string {
   const what = joined(': ', [badgeOf(worst).label, subjectOf(worst, name)])
-  return joined(' ', [joined(' on ', [what, placeOf(worst, snapshots)]), caveatWords(caveatsOf(worst, snapshots))])
+  return joined(' ', [
+    joined(' on ', [what, placeOf(worst, snapshots)]),
+    caveatWords([...caveatsOf(worst, snapshots), ...(more ? [more] : [])])
+  ])
 }

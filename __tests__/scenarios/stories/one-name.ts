@@ -72,7 +72,7 @@ export const ONE_NAME = [
 
     expectEnding(result, 'rolled_out')
     const titles = [result.summary.split('\n')[0], result.log, github.latestStatuses(earlier)[0].description]
-    for (const title of titles) expect(title).toContain(`(as part of ${WANTED})`)
+    for (const title of titles) expect(title).toContain(`(as part of ${WANTED}`)
     expect(github.deployments.map(({statuses}) => statuses.at(-1)?.state)).toEqual(['success', 'inactive'])
   }),
 

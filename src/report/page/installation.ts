@@ -51,7 +51,8 @@ export function installationOf(
 export function overview(installations: readonly InstallationSection[], withReasons: boolean): string {
   const rows = installations.map(({snapshot}) => {
     const {label, tone} = badgeOf(snapshot)
-    const workloads = snapshot.deployments.flatMap(descendantsOf)
+    // A full bar would count only what was seen, as if that were all.
+    const workloads = snapshot.verdict === 'unverified' ? [] : snapshot.deployments.flatMap(descendantsOf)
     const reason = withReasons && snapshot.verdict !== 'rolled_out' ? snapshot.reason : ''
     return [
       `${ICONS[tone]}&nbsp;${bold(prose(snapshot.installation))}`,

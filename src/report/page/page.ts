@@ -103,7 +103,7 @@ function compose(whole: readonly Snapshot[], options: PageOptions, format: PageF
   ]
   const cautions = causeList('Warnings', warnings.slice(0, detail.advice))
   return blocks([
-    `### ${ICONS[badgeOf(worst).tone]} ${prose(titleOf(worst, snapshots, clip(options.name, LONGEST_NAME)))}`,
+    `### ${ICONS[badgeOf(worst).tone]} ${prose(titleOf(worst, snapshots, {name: clip(options.name, LONGEST_NAME)}))}`,
     tally(snapshots),
     oneReason && joined(' ', [prose(worst.reason), link('Open the failed run', worst.failedRunUrl ?? '')]),
     // A long table would push the causes off the screen.
