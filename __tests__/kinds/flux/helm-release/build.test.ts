@@ -5,7 +5,7 @@ import {deploy, stall} from '../../../fixtures/helm-controller.js'
 import {after, editSpec, type Move} from '../../../fixtures/story.js'
 import type {Manifest} from '../../../lab/manifest.js'
 import {clusterOf, doesNotFollow, GREEN, isSuspended, look, testCases, waits} from '../../outcome.js'
-import {failing, oci, ran, release, revision, rolledBack, source, SUSPEND} from './parts.js'
+import {CHANGED, failing, oci, patch, ran, release, revision, rolledBack, source, SUSPEND} from './parts.js'
 
 const [OLD, NEW] = ['1.2.0+build.41', '1.2.0+build.42']
 const ASKED = {version: NEW}
@@ -16,6 +16,8 @@ function fromChart(fetched: string, spec: object, ...moves: Move[]): Manifest[] 
   const chart = helmChart({fetched}, {spec})
   return [helmRepository(), chart, after(helmRelease({source: chart}), ...moves)]
 }
+const untracked: Move = (object, at) =>
+  patch({status: {history: [{...object.status.history[0], chartVersion: OLD}]}})(object, at)
 const tagged = (version: string) => oci(version, {ref: {tag: version.replace('+', '_')}})
 const git = source('GitRepository', 'main@sha1:aaaa')
 const FROM_GIT = {sourceRef: {kind: 'GitRepository', name: git.metadata.name}}
@@ -36,6 +38,9 @@ describe('build metadata', () => testCases([
   ['in another tag', [oci(OLD), release(ran(OLD))], waits(/build.41/), ASKED],
   ['that a floating tag does not tell', [oci(WANTED, {ref: {tag: 'latest'}}, revision(`latest@${digestOf(WANTED)}`)), release(ran(WANTED))], GREEN, ASKED],
   ["that the user copied from Flux's status", [oci(), release(ran(WANTED))], GREEN, {version: release(ran(WANTED)).status.lastAttemptedRevision}],
+  ['that Flux keeps when it tracks no digests', [oci('1.3.0'), release(ran(WANTED), untracked, rolledBack('1.3.0'), stall())], waits(/build.41/), ASKED],
+  ["that is not read from a later version's tag", [oci('1.3.0+build.50'), release(ran(NEW), rolledBack('1.3.0+build.50'), stall())], PASSES, ASKED],
+  ["that a HelmChart's plain pin may yet fetch", fromChart(OLD, {version: WANTED}, ran(OLD)), waits(/not the build/), ASKED],
   ['in a pin', [tagged(NEW), release(ran(NEW))], GREEN, ASKED],
   ['in a pin at another build', [tagged(OLD), release(ran(OLD))], doesNotFollow(/pinned to 1.2.0\+build.41, not 1.2.0\+build.42/), ASKED],
   ["in a HelmChart's pin at another build", fromChart(OLD, {version: OLD}, ran(OLD)), doesNotFollow(/pinned/), ASKED],
@@ -68,6 +73,7 @@ describe('the digest in chart-repository', () => {
     ['is that of what a rollback restored', [oci('1.3.0'), release(ran(WANTED), rolledBack('1.3.0'), stall())], REGISTRY, digestOf(WANTED), PASSES],
     ['is not that of what a rollback restored', [oci('1.3.0'), release(ran(WANTED), rolledBack('1.3.0'), stall())], REGISTRY, AGAIN, PUSHED_AGAIN],
     ['is only in the source of a suspended copy', [oci(WANTED, {}, revision(`${WANTED}@${AGAIN}`)), release(ran(WANTED), suspend)], REGISTRY, AGAIN, isSuspended(/pushed again.*suspended/)],
+    ['is pinned, but not fetched yet', [oci(WANTED, {...CHANGED, ref: {digest: AGAIN}}, revision(digestOf(WANTED))), release(ran(WANTED))], REGISTRY, AGAIN, PUSHED_AGAIN],
     ['is not the pinned one', [oci(WANTED, {ref: {digest: digestOf(WANTED)}}), release(ran(WANTED))], REGISTRY, AGAIN, doesNotFollow(/pinned to digest/)]
   ])('%s', (_title, objects, address, digest, expected) => {
     const cluster = clusterOf(objects)

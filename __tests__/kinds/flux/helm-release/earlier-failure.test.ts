@@ -37,6 +37,7 @@ describe('a version that failed before the wait began', () => testCases([
   ['in tests that are ignored', [oci(FIX), upgraded({test: {enable: true, ignoreFailures: true}}, failedTests, passedTests(FIX))], AS_PART_OF_FIX],
   ['but succeeded when retried', [oci(FIX), upgraded(retries(1), rolledBack(), deploy(WANTED), deploy(FIX))], AS_PART_OF_FIX],
   ['but is being retried', [oci(FIX), upgraded(retries(1), rolledBack(), attempt(WANTED))], waits(/present run/)],
+  ['but was suspended in the middle of a retry', [oci(WANTED, {ref: {tag: WANTED}}), upgraded(retries(1), rolledBack(), attempt(WANTED), suspend)], waits(/suspended/)],
   ['but has just succeeded, which the history lacks', [oci(FIX), upgraded({}, failing(), attempt(WANTED), torn(helmSucceeds()))], waits(/1.2.1 is fetched/)],
   ["is not another version's failure", [pinnedBack, upgraded({}, failing('1.1.9'), stall(), deploy(PREVIOUS))], doesNotFollow(/pinned/)],
   ["is not another chart's", [oci(FIX), upgraded({}, ofChart('api', failing()), deploy(FIX))], AS_PART_OF_FIX],
@@ -47,7 +48,11 @@ test('a failure of another build is not held against the wanted one', () => {
   const [repository, chart] = [helmRepository(), helmChart({fetched: '1.2.0+41'})]
   const release = after(helmRelease({source: chart}), ran(PREVIOUS), failing('1.2.0+41'), stall(), suspend)
   const verdictFor = (version: string) => look(clusterOf([repository, chart, release]), {version}).verdict
-  expect(['1.2.0+41', '1.2.0+42'].map(verdictFor)).toEqual(['rollout_failed', 'not_applicable'])
+  expect([WANTED, '1.2.0+41', '1.2.0+42'].map(verdictFor)).toEqual([
+    'rollout_failed',
+    'rollout_failed',
+    'not_applicable'
+  ])
 })
 
 test('a retry that may yet succeed is awaited, though the source has gone on', () => {
@@ -69,6 +74,7 @@ describe('an attempt that a later version cancelled', () => {
     ['is told by its event', [oci(FIX), overtaken, event(4 * MINUTE)], AS_PART_OF_FIX],
     ['is told by the first of a series', [oci(FIX), overtaken, {...event(0), firstTimestamp: timestamp(Date.now() - 4 * MINUTE)}], AS_PART_OF_FIX],
     ['not by that of an earlier attempt', [oci(FIX), overtaken, event(6 * MINUTE)], fails(/marked failed/)],
+    ['not by another event', [oci(FIX), overtaken, event(4 * MINUTE, overtaken, 'UpgradeFailed')], fails(/marked failed/)],
     ['not by that of a later one', [oci(FIX), overtaken, event(MINUTE)], fails(/marked failed/)],
     ["not by another release's", [oci(FIX), overtaken, event(4 * MINUTE, helmRelease({name: 'db'}))], fails(/marked failed/)],
     ["not by a Kustomization's", [oci(FIX), overtaken, event(4 * MINUTE, {...overtaken, kind: 'Kustomization'})], fails(/marked failed/)]

@@ -1,6 +1,6 @@
 import {describe, expect, test} from '@jest/globals'
 import {PREVIOUS, WANTED} from '../../../fixtures/common.js'
-import {digestOf, helmRelease, helmRepository} from '../../../fixtures/flux.js'
+import {digestOf, helmChart, helmRelease, helmRepository} from '../../../fixtures/flux.js'
 import * as flux from '../../../fixtures/helm-controller.js'
 import {statusUpdate, type Setting} from '../../../fixtures/helm-release-status.js'
 import {after, ago, editSpec, inTurn, type Move} from '../../../fixtures/story.js'
@@ -120,7 +120,6 @@ describe("another version's failure", () => testCases([
   ['the same, before the history shows it', [oci('2.0.0'), overWanted({}, attempt('2.0.0'), torn(flux.fail()))], doesNotFollow(/moved past/)],
   ['without a rollback, with the pin moved back', [oci(WANTED, {ref: {tag: WANTED}}), overWanted({}, failing('1.3.0'), stall())], waits(/is fetched/)],
   ['over a version whose own tests had failed', [oci('1.3.0'), upgraded({test: {enable: true}}, attempt(WANTED), helmSucceeds(), finishTests(false), stall(), unstored('1.3.0'))], fails(/1.2.0 failed its Helm tests/)],
-  ['an older one, whose conditions are ahead of the history', [oci(WANTED), overWanted({}, attempt('1.3.0'), torn(helmSucceeds()))], {verdict: 'pending'}],
   ['about to be uninstalled', [oci('1.3.0'), overWanted(UNINSTALLS, failing('1.3.0'))], waits(/1.3.0 failed/)],
   ['uninstalled, with the version still in the history', [oci('1.3.0'), overWanted(UNINSTALLS, failing('1.3.0'), marksOnlyNewest)], {...waits(/uninstalled/), runningVersion: ''}]
 ]))
@@ -227,6 +226,7 @@ const edited = editSpec({values: {a: 1}})
 
 // prettier-ignore
 describe('a Ready release whose status is only partly of the present spec', () => testCases([
+  ['Ready is of a version that the history lacks', [helmRepository(), helmChart(), after(helmRelease({source: helmChart()}), ran(WANTED), attempt('2.0.0'), torn(helmSucceeds()))], waits(/1.2.0 is fetched/)],
   ['Ready is of the spec before', [oci(), overWanted({}, edited, patch({status: {observedGeneration: 2, lastAttemptedGeneration: 2}}))], waits(/present spec/)],
   ['the run has not ended', [oci(), overWanted({}, edited, stamped('Ready', 2), patch({status: {lastAttemptedGeneration: 2}}))], waits(/present spec/)],
   ['another version has been loaded, and the source does not tell', [oci('latest', {ref: {tag: 'latest'}}), overWanted({}, patch({status: {lastAttemptedRevision: '2.0.0', lastAttemptedRevisionDigest: digestOf('latest')}}))], doesNotFollow(/moved past/)]

@@ -1,7 +1,7 @@
 import {describe, expect} from '@jest/globals'
 import {manifest, PREVIOUS, WANTED} from '../../../fixtures/common.js'
 import {helmRelease} from '../../../fixtures/flux.js'
-import {deploy, stall} from '../../../fixtures/helm-controller.js'
+import {attempt, deploy, failBeforeStorage, stall} from '../../../fixtures/helm-controller.js'
 import {after, type Move} from '../../../fixtures/story.js'
 import type {Manifest} from '../../../lab/manifest.js'
 import {testCases} from '../../outcome.js'
@@ -25,6 +25,7 @@ const beforeFlux28: Move = release => [
     status: {...release.status, history: release.status.history.map((each: any) => ({...each, action: undefined}))}
   }
 ]
+const onlyNewest: Move = (release, at) => patch({status: {history: release.status.history.slice(0, 1)}})(release, at)
 const restored = (spec: object, ...moves: Move[]) => [
   oci('1.3.0'),
   remote(spec, ran(WANTED), rolledBack('1.3.0'), stall(), ...moves)
@@ -48,6 +49,10 @@ describe("Helm's wait, on a cluster that we do not read", () => {
     ["an install does not go by the upgrade's", [oci(), remote({upgrade: NO_WAIT}, ran(WANTED))], VOUCHED],
     ['a rollback goes by its own', restored({rollback: NO_WAIT}), unverified(/rollback.disableWait/)],
     ['and by no other', restored({install: NO_WAIT, upgrade: NO_WAIT}), VOUCHED],
+    ['a rollback that only the history names', restored({rollback: NO_WAIT}, onlyNewest, patch({status: {conditions: remote({}, ran(WANTED)).status.conditions, lastAttemptedRevision: null, failures: null}})), unverified(/rollback.disableWait/)],
+    ['before Flux 2.8, a rollback that only the conditions name', restored({rollback: NO_WAIT}, beforeFlux28, onlyNewest, patch({status: {failures: 1}})), unverified(/rollback.disableWait/)],
+    ['before Flux 2.8, an install over kept history', [oci(), remote({install: NO_WAIT}, ran(PREVIOUS), deploy(WANTED), beforeFlux28, patch({status: {lastAttemptedReleaseAction: 'install'}}))], unverified(/install.disableWait/)],
+    ['before Flux 2.8, an install before an upgrade that did not render', [oci('1.3.0'), remote({install: NO_WAIT}, ran(WANTED), attempt('1.3.0'), failBeforeStorage(), beforeFlux28)], unverified(/install.disableWait/)],
     ['before Flux 2.8, an install', [oci(), remote({install: NO_WAIT}, ran(WANTED), beforeFlux28)], unverified(/install.disableWait/)],
     ['before Flux 2.8, an upgrade', [oci(), remote({install: NO_WAIT}, ran(PREVIOUS), deploy(WANTED), beforeFlux28)], VOUCHED],
     ['before Flux 2.8, a rollback', restored({rollback: NO_WAIT}, beforeFlux28), unverified(/rollback.disableWait/)],

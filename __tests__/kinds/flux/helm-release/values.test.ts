@@ -117,6 +117,12 @@ describe('a commit that changes what is behind valuesFrom', () => {
     expect(waiting.see({...event, message: 'Health check passed in 1s'})).toMatchObject(WAITS)
   })
 
+  test('is not replaced by an older event once its own is overwritten', () => {
+    const {event, waiting} = waitAfter(CHANGED)
+    waiting.see()
+    expect(waiting.see({...event, lastTimestamp: timestamp(Date.now() - 90 * MINUTE)})).toMatchObject(WAITS)
+  })
+
   test('counts the interval from the end of an upgrade that was under way', () => {
     const earlier = [deploy(PREVIOUS), begun(5 * MINUTE)]
     const {waiting} = waitAfter(CHANGED, {earlier, eventAgeMs: 4 * MINUTE})

@@ -48,7 +48,7 @@ const CANCELLED = flagKey()
 export function noteCancellation(release: HelmRelease, memory: Memory): void {
   const entry = newestEntry(release)
   const named = chartIn(conditionOf(release, 'Released'))?.revision
-  if (entry?.status !== 'failed' || named !== entry.chartVersion) return
+  if (!entry || named !== entry.chartVersion) return
   memory.seen(CANCELLED, idOf(release, entry.version), isCancelled(release))
 }
 
@@ -105,9 +105,8 @@ function earlierFailure(
   if (hasFailedTests(release, entry)) return {...found, cause: `the tests of ${revision} failed`}
   if (entry.status !== 'failed') return undefined
 
-  // Conditions are written before the history.
-  const released = conditionOf(release, 'Released')
-  const isMended = released?.status === 'True' && chartIn(released)?.revision === entry.chartVersion
+  // Conditions are written before the history, and this one would have told of a failure above.
+  const isMended = chartIn(conditionOf(release, 'Released'))?.revision === entry.chartVersion
   if (isMended || context.memory.seen(CANCELLED, idOf(release, entry.version))) return undefined
   return eventShowsCancelled(release, entry, next, context.view)
     ? undefined

@@ -41,7 +41,7 @@ export const helmRelease: DeployerKind<HelmRelease> = {
     const commit = awaitCommit(object, source, wanted, context)
     noteCancellation(object, context.memory)
     const status = commit.lacking ?? {later: commit.later, ...computeStatus(object, source, desired, context)}
-    const isAtRest = ['rolled_out', 'unverified', 'failed'].includes(status.state) || status.attemptFailed
+    const isAtRest = status.state === 'rolled_out' || status.state === 'failed' || status.attemptFailed
     const behind =
       withheldChange(object, source, wanted, status, context) ??
       commit.lacking ??

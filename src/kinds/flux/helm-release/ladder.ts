@@ -32,7 +32,7 @@ import {
   testsCount
 } from './status.js'
 import type {HelmFailure} from './status.js'
-import {awaitTurn, blocked, eventsHint, stalledSource} from './waiting.js'
+import {awaitTurn, blocked, eventsHint} from './waiting.js'
 
 // These stall a release before it loads any chart, so they stop every version.
 const STALLS_BEFORE_LOADING = ['AccessDenied', 'InvalidCELExpression']
@@ -63,7 +63,7 @@ function climb(release: HelmRelease, source: ChartSource, desired: DesiredChart,
   if (failure?.state === 'failed' && !later) return failure
   if (isCancelled(release) && hasAttempted(release, version) && !isReleasing(release))
     return cancelled(release, version)
-  if (desired.runs && !failure) return stalledSource(release, source) ?? judgeRunning(release, version, context.remarks)
+  if (desired.runs && !failure) return judgeRunning(release, version, context.remarks)
   if (release.spec.suspend) return suspension(release)
   if (failure) return later ? ofLaterVersion(failure, desired) : failure
 

@@ -3,7 +3,7 @@ import {causeOf, conditionOf, deploying, fetching, namespaceOf} from '../../../j
 import type {Context, Status} from '../../../judge/api/index.js'
 import {describe} from '../../../model/words.js'
 import {isNewer} from '../../common/version-selector.js'
-import {currentCondition, fluxCommand, requestOnceIdle, suspension} from '../common.js'
+import {fluxCommand, requestOnceIdle, suspension} from '../common.js'
 import {isPolled, requestFetch, sourceTrouble, type Source} from '../sources.js'
 import type {ChartSource} from './chart-source.js'
 import {helmReleases, type HelmRelease} from './resource.js'
@@ -84,12 +84,6 @@ function awaitSource(release: HelmRelease, source: ChartSource, version: string,
       : `still holds ${held}, not ${version}`
   const interval = first?.spec.interval
   return fetching(`${name} ${holds}${interval ? ` (Flux looks every ${interval})` : ''}`, nextStep)
-}
-
-/** A source that has given up on its present spec keeps the artifact of the one before, and the release stays Ready. */
-export function stalledSource(release: HelmRelease, {chain}: ChartSource): Status | undefined {
-  const stalled = chain.find(each => !each.spec.suspend && currentCondition(each, 'Stalled', 'True'))
-  return stalled && !release.spec.suspend ? sourceFails(stalled) : undefined
 }
 
 function sourceFails(source: Source): Status {
