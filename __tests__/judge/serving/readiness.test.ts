@@ -116,9 +116,23 @@ describe.each(['StatefulSet', 'DaemonSet'] as const)('a %s that was seen serving
     expect(wait.see(...grown().objects, starting).workloads[0].state).toBe('progressing')
   })
 
+  test('does not ride on a scale to zero', () => {
+    const wait = seen()
+    wait.see(...grown({wanted: 0, available: 0}).objects, {removed: pod('0', 100)}, {removed: pod('1', 100)})
+    expect(wait.see(...grown({available: 0}).objects).workloads[0].state).toBe('progressing')
+  })
+
   test('unlike one that was not', () => {
     expect(waitingFor([...grown().objects, starting]).see().verdict).toBe('pending')
   })
+})
+
+test('a StatefulSet that was seen serving, and wants no more pods, waits while a surplus one is unready', () => {
+  const {objects, pod} = workload('StatefulSet')
+  const wait = waitingFor([...objects, pod('0', 100), pod('1', 100)], {stableForMs: 60_000})
+  wait.see()
+  const {object} = workload('StatefulSet', {updated: 3, total: 3, available: 2})
+  expect(wait.see(object).workloads[0].state).toBe('progressing')
 })
 
 describe.each(KINDS)('pods of a %s that are shutting down', kind => {

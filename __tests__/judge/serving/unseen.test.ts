@@ -127,6 +127,11 @@ describe('on a hub', () => {
     expect(waitingFor(objects).see().verdict).toBe('rolled_out')
   })
 
+  test("only a Job is excused by a member's label", () => {
+    const {object} = workload('Deployment', {patch: marked(KARMADA, {'karmada.io/managed': 'true'})})
+    expect(waitingFor([object]).see().verdict).toBe('unverified')
+  })
+
   test('a watch without pods is not believed until a fresh read has agreed', () => {
     const wait = waitingFor(copy.objects)
     const on = (isConsistent: boolean) => Object.assign(wait.cluster, {isConsistent}) && wait.see()

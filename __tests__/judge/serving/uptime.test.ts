@@ -1,5 +1,6 @@
 import {describe, expect, test} from '@jest/globals'
 import {condition} from '../../fixtures/common.js'
+import {withContainer} from '../../fixtures/pods.js'
 import {mergePatch, timestamp} from '../../lab/manifest.js'
 import {ago, HOUR, KINDS, PROBE, restarted, secondsToGreen, waitingFor, workload} from './parts.js'
 
@@ -67,6 +68,36 @@ describe('the ten seconds', () => {
 
   test('hold for the last pod of a rollout that took long', () => {
     expect(secondsToGreen(waitingFor([...unprobed.objects, unprobed.pod('0', HOUR), unprobed.pod('1', 1)]))).toBe(9)
+  })
+
+  test('hold for a pod that was made in the second in which the rollout finished', () => {
+    const {objects, pod} = workload('Deployment', {container: {}, finished: 1})
+    expect(secondsToGreen(waitingFor([...objects, pod('0', 60), pod('1', 1)]))).toBe(9)
+  })
+
+  test('hold for a pod that was made with the others, and started long after them', () => {
+    const {objects, pod} = workload('DaemonSet', {container: {}})
+    expect(secondsToGreen(waitingFor([...objects, pod('0', HOUR), pod('1', HOUR, {upSince: ago(1)})]))).toBe(9)
+  })
+
+  test('count from the first look for a container whose start is not told', () => {
+    const undated = withContainer(unprobed.pod('0', 60), {state: {running: {}}})
+    expect(secondsToGreen(waitingFor([...unprobed.objects, undated]))).toBe(10)
+  })
+
+  test("hold for a partition's canary, for which the old pods do not vouch", () => {
+    const patch = {spec: {updateStrategy: {rollingUpdate: {partition: 1}}}}
+    const {objects, pod} = workload('StatefulSet', {container: {}, updated: 1, patch})
+    const old = workload('StatefulSet', {version: '1.1.0'}).pod('0', HOUR)
+    expect(secondsToGreen(waitingFor([...objects, old, pod('1', 1)]))).toBe(9)
+  })
+
+  test('begin again at a restart', () => {
+    const wait = waitingFor([...unprobed.objects, unprobed.pod('0', 1)])
+    wait.see()
+    wait.after(5_000)
+    wait.see(restarted(unprobed.pod('0', 1), {up: -5, ran: 0}))
+    expect(secondsToGreen(wait)).toBe(10)
   })
 
   test('hold for a pod that is newer than the finish of another ReplicaSet', () => {

@@ -1,9 +1,10 @@
 import {expect} from '@jest/globals'
 import {PREVIOUS, WANTED} from '../../fixtures/common.js'
 import {deploy} from '../../fixtures/helm-controller.js'
-import {pod} from '../../fixtures/pods.js'
+import {pod, withContainer} from '../../fixtures/pods.js'
 import {fluxUpgrade} from '../../fixtures/upgrade.js'
 import {controllerRevision, daemonSet, deployment, job, statefulSet} from '../../fixtures/workloads.js'
+import {timestamp} from '../../lab/manifest.js'
 import type {Names, Scenario} from '../../lab/scenario/scenario.js'
 import {deploymentIs, SHORT_TIMEOUT} from './parts.js'
 
@@ -31,6 +32,24 @@ export const WORKLOADS: Scenario[] = [
           }
           expect(log).toContain(stuck.spec.containers[0].image)
         }
+      }
+    }
+  },
+  {
+    title: 'does not pass a pod between two crashes, although every status says ready',
+    script(names) {
+      const {before, complete, web} = fluxUpgrade(names)
+      // It has nine minutes to outlive, so a slow machine cannot let it pass.
+      const terminated = {exitCode: 1, startedAt: timestamp(Date.now() - 540_000), finishedAt: timestamp()}
+      const upAgain = withContainer(pod(web.newSet, {restarts: 3, upSince: Date.now()}), {lastState: {terminated}})
+      return {
+        given: [...before, ...complete(), upAgain],
+        inputs: {'fail-fast': 'true'},
+        decidingStep: {
+          once: {logged: 'ready again after a crash'},
+          changes: [pod(web.newSet, {state: 'crash-loop', restarts: 3})]
+        },
+        verdict: 'rollout_failed'
       }
     }
   },

@@ -34,7 +34,7 @@ export function isOnlyGrowing({kind, object}: Subject<WorkloadKind>, own: Worklo
   const newPods = attempt(() => kind.newPods?.(object, context))
   const finish = newPods && !(newPods instanceof Unavailable) ? finishOf(object, newPods, context) : undefined
   const {wanted = 0, ready = 0} = own.replicas ?? {}
-  return finish !== undefined && finish.ready > 0 && ready >= finish.ready && wanted > finish.ready
+  return finish !== undefined && ready >= finish.ready && wanted > finish.ready
 }
 
 export function addedPods(workload: KubeObject, {newPods, pods}: Sight, context: Context): Set<Pod> {

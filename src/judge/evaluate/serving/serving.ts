@@ -32,7 +32,10 @@ export function whileServing(
     return undefined
   }
   const status = isAtRest(own) ? own : {...own, ...rolledOut(`the rollout completed; ${own.message} now`)}
-  if (status.replicas?.wanted === 0) return leaf(ref, status)
+  if (status.replicas?.wanted === 0) {
+    forgetFinish(object, context)
+    return leaf(ref, status)
+  }
   checkHub(subject, context)
   if (kind.transient) return leaf(ref, status)
 
@@ -46,7 +49,7 @@ export function whileServing(
   if (isBackUp) return leaf(ref, notYet('is ready again after a crash; making sure that it stays up'))
   if (!sight) return {...leaf(ref, status), restarts}
 
-  if (isAtRest(own)) noteFinish(object, status, sight.newPods, context)
+  noteFinish(object, status, sight.newPods, context)
   const leaving = countLeavingPods(sight.newPods, context.view)
   const draining = leaving > 0 && `${count(leaving, 'old pod')} ${leaving === 1 ? 'is' : 'are'} still shutting down`
   return {...leaf(ref, {...status, note: [status.note, draining].filter(Boolean).join('; ')}), restarts}
