@@ -1,5 +1,5 @@
 import {describe, expect, test} from '@jest/globals'
-import {COMMIT} from '../../fixtures/commits.js'
+import {COMMIT, LATER} from '../../fixtures/commits.js'
 import {manifest, PREVIOUS} from '../../fixtures/common.js'
 import {canary, complaint, primary, primaryDaemonSet, target} from '../../fixtures/flagger.js'
 import {apply, changeEvent, gitRepository, kustomization} from '../../fixtures/kustomization.js'
@@ -196,6 +196,28 @@ describe('a suspended Canary that tracks a ConfigMap', () => {
     const root = shipper({name: 'root', helm: false, since: NOW, inventory: [chart]})
     const goal = {charts: [], version: '', revision: COMMIT}
     expect(waitingFor([root, chart, shipped(held()), ...NEW], goal).see().verdict).toBe(verdict)
+  })
+
+  test.each([
+    ['may not be read', COMMIT, [finished(own)], ['Event']],
+    ['do not show the end of the run', COMMIT, [changeEvent(own, 'Dependencies are not ready', NOW)], []],
+    ['are of a later commit', LATER, [finished(own)], []]
+  ])('is unverified when the events %s', (_title, fetched, events, hidden) => {
+    const applier = after(kustomization({name: 'web'}), apply(fetched, [held(), target(), settings]))
+    const source = gitRepository({fetched, fetchedAt: NOW - MINUTE})
+    const waiting = waitingForCommit([source, held(), ...NEW, applier, ...events]).cannotRead('forbidden', ...hidden)
+    waiting.see()
+    expect(waiting.after(3_000).verdict).toBe('unverified')
+  })
+
+  test.each([
+    ['a later commit left alone', {later: {commit: LATER}}, {}, {charts: [], revision: COMMIT}],
+    ['is no Helm release', {}, {helm: false as const, inventory: [held(), settings]}, {charts: [], revision: COMMIT}],
+    ['an awaited chart renders', {chart: 'bundle'}, {}, {charts: ['bundle']}]
+  ])('is unverified in an older release that %s', (_title, above, own, goal) => {
+    const chart = shipper({chart: 'web', ...own})
+    const root = shipper({name: 'root', helm: false, since: NOW, inventory: [chart], ...above})
+    expect(waitingFor([root, chart, shipped(held()), ...NEW], goal).see().verdict).toBe('unverified')
   })
 
   test('named in workloads, it is unverified', () => {

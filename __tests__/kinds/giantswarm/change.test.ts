@@ -2,7 +2,7 @@ import {describe, expect, test} from '@jest/globals'
 import {app as kind} from '../../../src/kinds/giantswarm/app.js'
 import {trimObject} from '../../../src/model/trim.js'
 import {app} from '../../fixtures/app.js'
-import {COMMIT, OLD} from '../../fixtures/commits.js'
+import {COMMIT, LATER, OLD} from '../../fixtures/commits.js'
 import {manifest, WANTED} from '../../fixtures/common.js'
 import {apply, changeEvent, gitRepository, kustomization} from '../../fixtures/kustomization.js'
 import {after} from '../../fixtures/story.js'
@@ -86,6 +86,20 @@ describe('a commit', () => {
     const waiting = committed(behind, written())
     expect(waiting.see().verdict).toBe('pending')
     expect(waiting.see(root, written({spec: FETCHED, generation}, patch)).verdict).toBe(verdict)
+  })
+
+  test('is waited for when a later one has been applied since', () => {
+    const later = after(kustomization({name: 'root'}), apply(LATER, [app()]))
+    const source = gitRepository({fetched: LATER, fetchedAt: NOW})
+    expect(committed(source, later, written({spec: FETCHED})).see().verdict).toBe('pending')
+  })
+
+  test('is waited for when it came in the second of the last status', () =>
+    expect(committed(written({spec: FETCHED, status: FETCHED})).see().verdict).toBe('pending'))
+
+  test('is waited for when it changes one of extraConfigs', () => {
+    const subject = written({}, {spec: {extraConfigs: [{name: 'values'}]}})
+    expect(committed(subject, newValues).see().verdict).toBe('pending')
   })
 
   test('is still waited for when the old status comes back', () => {
