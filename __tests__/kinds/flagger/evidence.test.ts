@@ -5,6 +5,7 @@ import {canary, complaint, primary, primaryDaemonSet, target} from '../../fixtur
 import {apply, changeEvent, gitRepository, kustomization} from '../../fixtures/kustomization.js'
 import {after} from '../../fixtures/story.js'
 import {daemonSet, deployment, replicaSet} from '../../fixtures/workloads.js'
+import {FakeCluster} from '../../judge/fake-view.js'
 import {waitingForCommit} from '../../judge/revision.js'
 import {BEHIND, NOW, shipped, shipper, SINCE, waitingFor} from '../../judge/rules/shipper.js'
 import {MINUTE, naming, Waiting} from '../../judge/waiting.js'
@@ -35,6 +36,12 @@ describe('a look that proves nothing', () => {
     const watch = watchCanary()
     watch.see(subject, target(), short, replicaSet(short))
     expect(watch.after(5 * MINUTE).state).toBe(state)
+  })
+
+  test('no threshold excuses pods that are not there at all', () => {
+    const watch = watchCanary()
+    watch.see(canary('Waiting', {}, threshold(50)), target(), primary({wanted: 4, updated: 3, total: 3, available: 3}))
+    expect(watch.after(ONE_LOOK).state).toBe('progressing')
   })
 
   test('the look is counted from when the primary has its pods', () => {
@@ -267,6 +274,11 @@ describe('what serves', () => {
 })
 
 describe('a role that may not read Canaries', () => {
+  test('nor look for a primary', () => {
+    const cluster = Object.assign(new FakeCluster(), {unavailable: {Deployment: 'forbidden'}})
+    expect(cluster.pass(context => flaggerCanary.mayDrive?.(deployment() as any, context)).result).toBe(true)
+  })
+
   const idle = {spec: {template: {spec: {nodeSelector: {'flagger.app/scale-to-zero': 'true'}}}}}
 
   test.each([

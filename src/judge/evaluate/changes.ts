@@ -46,7 +46,7 @@ export function unlessHeldBack(node: Node, {object}: Subject<WorkloadKind>, pare
   }
   if (!named(undefined)) return {...node, status}
   const message = `it is suspended, and nothing shows whether the release changed ${named(undefined)}`
-  const mayBeRecorded = parent.appliers.some(({managed}) => managed.changedAt)
+  const mayBeRecorded = parent.appliers.some(({managed}) => managed.changedAt !== undefined)
   const isFinal =
     !mayBeRecorded || context.timeIsUp || context.memory.heldFor(UNRECORDED, idOf(object), RECORD_TAKES_MS)
   return {...node, status: {...status, ...(isFinal ? unverified : progressing)(message, nextStep), note: ''}}
