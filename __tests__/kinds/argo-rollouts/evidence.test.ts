@@ -149,6 +149,16 @@ describe('a Rollout that is short of pods', () => {
   })
 })
 
+test.each([
+  ['its spec', {metadata: {generation: 3}}],
+  ['its workloadRef', referringTo(deployment({generation: 7}), 6)]
+])('the pods from before an edit of %s are not its new ones', (_title, edit) => {
+  const subject = rollout({}, edit)
+  const watch = watchRollout()
+  watch.see(subject, rolloutReplicaSet(subject), deployment({generation: 7, wanted: 0}))
+  expect(watch.newPods()).toBeUndefined()
+})
+
 test('new pods that cannot be told for want of ReplicaSets are not taken for none', () => {
   const watch = watchRollout('ReplicaSet')
   watch.see(rollout())
