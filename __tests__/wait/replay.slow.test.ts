@@ -11,16 +11,16 @@ const FIRST_SEED = Number(process.env.REPLAY_SEED ?? 0)
 const ONLY = process.env.REPLAY_ONLY ?? ''
 const MOST_MS_PER_RUN = 3_000
 
-// Every fourth run is a race, in which a lagging watch shows a rollout done that is not, and every fourth an upheaval.
+// Every sixth run is a race, in which a lagging watch shows a rollout done that is not, and every sixth an upheaval.
 const races = RACES.map(scenario => new Timeline(scenario))
 const others = SCENARIOS.filter(scenario => !RACES.includes(scenario)).map(scenario => new Timeline(scenario))
 
 const upheavals = UPHEAVALS.map(each => ({title: each.title, replay: (seed: number) => replayUpheaval(each, seed)}))
 
 function timelineOf(seed: number): Pick<Timeline, 'title' | 'replay'> {
-  const [round, turn] = [Math.floor(seed / 4), seed % 4]
+  const [round, turn] = [Math.floor(seed / 6), seed % 6]
   if (turn === 0) return races[round % races.length]
-  return turn === 1 ? upheavals[round % upheavals.length] : others[(2 * round + turn - 2) % others.length]
+  return turn === 1 ? upheavals[round % upheavals.length] : others[(4 * round + turn - 2) % others.length]
 }
 
 test(

@@ -1,5 +1,7 @@
 import {expect, test} from '@jest/globals'
 import {fluxUpgrade} from '../fixtures/upgrade.js'
+import {json} from '../lab/embedded/replies.js'
+import {mergePatch} from '../lab/manifest.js'
 import type {Trip, Weather} from './network.js'
 import {NAMES, Rig} from './rig.js'
 import {done, on, status, STUCK} from './situations.js'
@@ -35,6 +37,14 @@ const CASES: [string, (situation: Situation) => unknown, {from: number; firstWat
   ['the server fails for a moment', situation => outage(situation, 100, () => status(503)), {from: 10.1}],
   ['watches are throttled for a while', situation => outage(situation, 4_000, () => status(429)), {from: 14}],
   [
+    'one watch is told to come back later',
+    ({rig}) => {
+      rig.network.weather = on('watch', 'deployments', {instead: json({}, 429, {'retry-after': '4'})}, 1)
+      rig.api.watches.endAll()
+    },
+    {from: 14}
+  ],
+  [
     'watches are throttled past the end',
     situation => outage(situation, 15_000, ({verb}) => verb === 'watch' && status(429)),
     {from: 25}
@@ -51,7 +61,7 @@ const CASES: [string, (situation: Situation) => unknown, {from: number; firstWat
   [
     'a workload is malformed for a while',
     async ({rig, web}) => {
-      rig.apply([{...web.next(), status: {conditions: 1}}])
+      rig.apply([mergePatch(web.next(), {spec: {template: {spec: {containers: 1}}}})])
       await rig.clock.advance(1_000)
       rig.apply([web.next()])
     },

@@ -48,10 +48,10 @@ export class Stage {
     return this.cluster.clock.advance(ms)
   }
 
-  /** Until the wait has told its user of this. */
-  async told(rig: Rig, text: string): Promise<void> {
-    while (!JSON.stringify(rig.told.at(-1) ?? '').includes(text)) {
-      this.goesOn(rig, `before it told of "${text}"`)
+  /** Until the wait has told its user of all this. */
+  async told(rig: Rig, ...texts: string[]): Promise<void> {
+    while (!texts.every(text => JSON.stringify(rig.told.at(-1) ?? '').includes(text))) {
+      this.goesOn(rig, `before it told of ${texts.join(', ')}`)
       await this.pass(STEP_MS)
     }
   }

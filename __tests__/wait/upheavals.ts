@@ -18,7 +18,7 @@ async function halfway(stage: Stage, ...ending: Ending) {
   await stage.given(before)
   const run = stage.wait(...ending)
   await stage.write(source(), ...story.play(attempt(WANTED)), ...web.applied, ...web.surging, ...story.play(succeed()))
-  await stage.told(run, HALFWAY)
+  await stage.told(run, HALFWAY, '"stage":"starting"')
   return {run, web, release, story, source}
 }
 

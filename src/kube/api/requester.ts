@@ -46,6 +46,7 @@ export class Requester {
   private readonly notBefore = new Map<string, number>()
   private readonly onceAllowed = new Set<string>()
   private readonly deniedSince = new Map<string, number>()
+  private readonly revoked = new Set<string>()
   private lastOutage = -Infinity
   private saidStartingAt = -Infinity
   private reconnects = 0
@@ -75,6 +76,7 @@ export class Requester {
       } else if (!call.anyStatus) throw await this.refusal(call, {...response, body})
       this.onceAllowed.add(cannot(call))
       this.deniedSince.delete(cannot(call))
+      this.revoked.delete(cannot(call))
       silence.reset(call.patienceMs)
       return await read({...response, body})
     } catch (error) {
@@ -159,8 +161,12 @@ export class Requester {
   private mayBeAllowedAgain(call: Call): boolean {
     const key = cannot(call)
     if (!this.onceAllowed.has(key) && !this.onceAllowed.has(cannot({...call, scope: scopeOf(undefined)}))) return false
+    if (this.revoked.has(key)) return false
     const since = this.deniedSince.get(key) ?? this.clock.now()
     this.deniedSince.set(key, since)
-    return this.serverMayBeStarting() || this.clock.now() - since < PASSING_DENIAL_MS
+    if (this.serverMayBeStarting() || this.clock.now() - since < PASSING_DENIAL_MS) return true
+    // A later outage is no reason to doubt it again.
+    this.revoked.add(key)
+    return false
   }
 }
