@@ -27,7 +27,16 @@ const CASES: [string, (situation: Situation) => unknown, {from: number; firstWat
     {from: 0, firstWatch: {cut: {afterMs: 10_000, how: 'gone-event'}}}
   ],
   ['a change arrives late', ({rig, web}) => rig.apply([web.next()]), {from: 0, firstWatch: {lagMs: () => 10_500}}],
-  ['a relapse and its end arrive together', relapse, {from: 10}],
+  ['a relapse is over at once', relapse, {from: 10}],
+  [
+    'a relapse and its end arrive while the verdict is confirmed',
+    async situation => {
+      situation.rig.network.weather = ({verb}) => verb === 'list' && {upMs: 500}
+      await situation.rig.clock.advance(10_100)
+      relapse(situation)
+    },
+    {from: 20.1}
+  ],
   [
     'a relapse is lost with its watch',
     relapse,
@@ -39,10 +48,10 @@ const CASES: [string, (situation: Situation) => unknown, {from: number; firstWat
   [
     'one watch is told to come back later',
     ({rig}) => {
-      rig.network.weather = on('watch', 'deployments', {instead: json({}, 429, {'retry-after': '4'})}, 1)
+      rig.network.weather = on('watch', 'deployments', {instead: json({}, 429, {'retry-after': '3'})}, 1)
       rig.api.watches.endAll()
     },
-    {from: 14}
+    {from: 13}
   ],
   [
     'watches are throttled past the end',
@@ -61,7 +70,7 @@ const CASES: [string, (situation: Situation) => unknown, {from: number; firstWat
   [
     'a workload is malformed for a while',
     async ({rig, web}) => {
-      rig.apply([mergePatch(web.next(), {spec: {template: {spec: {containers: 1}}}})])
+      rig.apply([mergePatch(web.next(), {status: {conditions: 1}})])
       await rig.clock.advance(1_000)
       rig.apply([web.next()])
     },

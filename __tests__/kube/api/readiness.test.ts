@@ -66,3 +66,14 @@ test('one that forbids even /readyz gets a moment to load its roles', async () =
   await clock.advance(3_000)
   await expect(names(WIDGETS)).rejects.toMatchObject(failing('forbidden', 'cannot get /apis'))
 })
+
+test('a right that has been found revoked is not doubted again after an outage', async () => {
+  const {names, clock} = setUp({list: [page([]), failure(403), failure(403), failure(503), failure(403)]})
+  await names(DEPLOYMENTS)
+  const failures = []
+  for (let tries = 0; tries < 4; tries++) {
+    failures.push(await names(DEPLOYMENTS).catch(error => error.failure))
+    await clock.advance(10_000)
+  }
+  expect(failures).toEqual(['unreachable', 'forbidden', 'unreachable', 'forbidden'])
+})
