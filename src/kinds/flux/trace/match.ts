@@ -31,7 +31,11 @@ interface Searched {
 /** Each of thousands of releases has its own OCIRepository or HelmChart, so those are searched, not read one by one. */
 function candidateFinder(walk: Walk): (ref: ObjectRef) => Source | undefined {
   const once = readingOnce<Searched[]>()
-  const search = (ref: ObjectRef, resource: Resource<Source>, mayBeTied: (source: Source) => boolean) => {
+  const search = (
+    ref: ObjectRef,
+    resource: Resource<Source>,
+    mayBeTied: (source: Source) => boolean
+  ): Source | undefined => {
     const {view, selection} = walk.context
     const parts = once(resource.kind, () =>
       mapTogether(searchScopes(selection), namespace => {

@@ -1,5 +1,4 @@
 // Which of a commit's files are part of what a source's reader builds.
-import {posix} from 'node:path'
 import type {Context} from '../../../judge/api/index.js'
 import type {RevisionTarget} from '../../../model/goal.js'
 import {shortCommit} from '../../../model/words.js'
@@ -66,5 +65,10 @@ export function versionFileOf({spec: {chart = ''}}: Source): string {
 }
 
 function plain(path: string): string {
-  return posix.join('/', path).replace(/^\/|\/$/g, '')
+  const segments: string[] = []
+  for (const segment of path.split('/')) {
+    if (segment === '..') segments.pop()
+    else if (segment !== '' && segment !== '.') segments.push(segment)
+  }
+  return segments.join('/')
 }
