@@ -175,6 +175,7 @@ describe('a Kustomization that has applied the commit but is not Ready', () => {
 
 test.each<[string, object]>([
   ['attempted the commit, but applied only the one before', {lastAppliedRevision: `main@sha1:${OLD}`}],
+  ['has not finished with its present spec', {observedGeneration: 0}],
   ['applied the commit, but has since attempted the one before', {lastAttemptedRevision: `main@sha1:${OLD}`}]
 ])('a Ready Kustomization that %s has not rolled out', (_name, status) => {
   expect(waitingForCommit([gitRepository(), web, mergePatch(applying([web]), {status})]).see().verdict).toBe('pending')

@@ -1,5 +1,5 @@
 import {describe, expect, test} from '@jest/globals'
-import {COMMIT, OLD} from '../../../fixtures/commits.js'
+import {COMMIT, LATER, OLD} from '../../../fixtures/commits.js'
 import {apply, changeEvent, exactEvent, failRun, finishRun, gitRepository} from '../../../fixtures/kustomization.js'
 import {kustomization, revisionAt, startRun} from '../../../fixtures/kustomization.js'
 import {after, ago, editSpec} from '../../../fixtures/story.js'
@@ -117,6 +117,18 @@ describe('a commit that changes what is behind substituteFrom', () => {
     const waiting = wait([withoutHistory(reader(-9000)), changed])
     expect([waiting.see().verdict, waiting.see(running).verdict]).toEqual(['pending', 'pending'])
     expect(waiting.see(withoutHistory(after(running, at(9000, finishRun([]))))).verdict).toBe(verdict)
+  })
+
+  test.each<[string, object]>([
+    ['substitutes', {}],
+    ['depends on its writer', dependent]
+  ])('is not applied by a failed run of one that %s, under a later commit', (_name, spec) => {
+    const before = after(kustomization({}, {spec: {...substituting(), ...spec}}), at(-9000, apply(LATER)))
+    const running = after(before, at(5000, startRun(LATER)))
+    const waiting = wait([gitRepository({fetched: LATER}), running, changed])
+    waiting.see()
+    const failed = after(running, at(6000, failRun('ReconciliationFailed')))
+    expect(waiting.see(failed).verdict).toBe('pending')
   })
 
   test('is remembered when its event is overwritten', () => {

@@ -68,6 +68,11 @@ describe('a chart in Git', () => {
     expect(changing([], given).see().reason).toContain('no templates')
   })
 
+  test('whose HelmChart has not seen its new spec is not blamed for its version', () => {
+    const given = [git(), chart(COMMIT, PREVIOUS, HOUR, {metadata: {generation: 2}}), release(PREVIOUS, HOUR)]
+    expect(changing([TEMPLATE], given).atDeadline().verdict).toBe('timeout')
+  })
+
   test('brings a revert with it', () => {
     const waiting = changing([CHART_FILE], [git(LATER), chart(LATER, WANTED, 0), release(WANTED, 0)])
     waiting.cluster.facts.commitsSince = REVERT

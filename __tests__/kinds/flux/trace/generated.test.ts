@@ -129,6 +129,26 @@ describe('a generator', () => {
     expect(tracing([...sources, generator, ...applied('a')]).see().verdict).toBe('rolled_out')
   })
 
+  test('brings a revert that only one of its sources has', () => {
+    const sources = [git(COMMIT), git(LATER, 'second')]
+    const waiting = tracing([...sources, artifactGenerator({content: 'a', ranOn: sources}), ...applied('a')])
+    waiting.cluster.facts.commitsSince = REVERT
+    expect(waiting.see().verdict).toBe('rollout_failed')
+  })
+
+  test('of a repository that includes ours has to run again, whatever the origin says', () => {
+    const including = (digest: string) =>
+      gitRepository(
+        {name: 'outer', url: 'https://example.net/fleet', fetched: shaOf('theirs')},
+        {
+          spec: {include: [{repository: {name: 'config'}}]},
+          status: {artifact: {digest}, includedArtifacts: [git(COMMIT).status.artifact]}
+        }
+      )
+    const generator = artifactGenerator({content: 'a', ranOn: [including('before')]})
+    expect(tracing([git(COMMIT), including('after'), generator, ...applied('a', COMMIT)]).see().verdict).toBe('pending')
+  })
+
   test('of a pushed artifact waits for the push', () => {
     const generator = artifactGenerator({content: 'a', ranOn: [pushedArtifact(OLD)]})
     expect(tracing([pushedArtifact(OLD), generator, ...applied('a')]).atDeadline().verdict).toBe('unverified')

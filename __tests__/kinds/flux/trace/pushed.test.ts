@@ -75,6 +75,14 @@ describe('an OCI artifact that is pushed with its source and revision', () => {
     expect(waiting.see()).toMatchObject({verdict: 'rolled_out', deployments: [{name: 'root'}]})
   })
 
+  test('stays tied without a source once it has named the commit', () => {
+    const [ours, later] = [COMMIT, LATER].map(commit => pushedArtifact(commit, {from: null}))
+    const waiting = tracing([ours, readerOf(old), ...root()])
+    waiting.cluster.facts.commitsSince = REVERT
+    waiting.see()
+    expect(waiting.see(later, readerOf(later)).verdict).toBe('rollout_failed')
+  })
+
   test('a revert in it is found', () => {
     const waiting = tracing([pushedArtifact(LATER), readerOf(pushedArtifact(LATER))])
     waiting.cluster.facts.commitsSince = REVERT
