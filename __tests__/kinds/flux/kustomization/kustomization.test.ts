@@ -18,6 +18,8 @@ import {MINUTE} from '../../../judge/waiting.js'
 import {waitingForCommit} from '../../../judge/revision.js'
 
 const web = deployment()
+// Before the Deployment below got stuck, however slowly the tests run.
+const fetchedAt = Date.now() - MINUTE
 const stuck = deployment({updated: 1, deadlineExceededFor: '1.2.0'})
 const broken = [stuck, replicaSet(stuck, {total: 1, available: 0})]
 const atOld = after(kustomization(), ago(60 * MINUTE, apply(OLD, [web])))
@@ -100,9 +102,9 @@ describe('a Kustomization whose source has the commit', () => {
     ['does not exist', [], 'pending'],
     ['has failed', broken, 'rollout_failed']
   ])('is Ready, but a workload %s', (_name, objects, verdict) => {
-    expect(waitingForCommit([gitRepository(), ...objects, after(atOld, apply(COMMIT, [web]))]).see().verdict).toBe(
-      verdict
-    )
+    expect(
+      waitingForCommit([gitRepository({fetchedAt}), ...objects, after(atOld, apply(COMMIT, [web]))]).see().verdict
+    ).toBe(verdict)
   })
 })
 
@@ -238,7 +240,11 @@ describe('failures', () => {
   })
 
   test('a workload that fails under a later commit holds the wait up, but does not fail it', () => {
-    const waiting = waitingForCommit([gitRepository({fetched: LATER}), ...broken, after(atOld, apply(LATER, [web]))])
+    const waiting = waitingForCommit([
+      gitRepository({fetched: LATER, fetchedAt}),
+      ...broken,
+      after(atOld, apply(LATER, [web]))
+    ])
     expect(waiting.atDeadline()).toMatchObject({verdict: 'timeout', reason: expect.stringContaining('later commit')})
   })
 })
