@@ -54,7 +54,7 @@ export function awaitValues(release: HelmRelease, context: Context): Status | un
   const intervalMs = (parseGoDuration(interval) ?? 0) * JITTER + START_MS
   if (context.memory.heldFor(NO_RUN, idOf(release, since), intervalMs, since)) return undefined
 
-  if (!isBusy(release)) requestOnceIdle(helmReleases, release, context)
+  if (!isBusy(release)) requestOnceIdle(helmReleases, release, context, change.name)
   const outlook = stallOf(release) ? 'Flux has stopped trying' : `Flux looks every ${interval}`
   const nextStep = `Set \`reconcile: true\`, or label ${change.name} with \`reconcile.fluxcd.io/watch: Enabled\` (Flux 2.7 or later).`
   return deploying(`has not read the changed ${change.name} yet (${outlook})`, nextStep)
