@@ -1,4 +1,5 @@
 import {describe, expect, test} from '@jest/globals'
+import {Unavailable} from '../../../../src/judge/api/index.js'
 import {COMMIT} from '../../../fixtures/commits.js'
 import {PREVIOUS, WANTED} from '../../../fixtures/common.js'
 import {generatedHelmChart, helmChart, helmRelease, helmRepository} from '../../../fixtures/flux.js'
@@ -53,6 +54,14 @@ test('a failure of another build is not held against the wanted one', () => {
     'rollout_failed',
     'not_applicable'
   ])
+})
+
+test('a failure that a later version has overtaken needs no word from GitHub', () => {
+  const cluster = clusterOf([oci(FIX), upgraded({}, failing(), stall(), deploy(FIX))])
+  cluster.facts.laterLacks = () => {
+    throw new Unavailable('loading', 'GitHub has not answered')
+  }
+  expect(look(cluster)).toMatchObject(fails(/moved on/))
 })
 
 test('a retry that may yet succeed is awaited, though the source has gone on', () => {

@@ -29,12 +29,14 @@ export function ofReleasedBuild(
 
 function laterWithoutRelease(
   object: KubeObject,
-  {state, runningVersion: later}: DeployerJudgement,
+  {state, runningVersion: later, failedEarlier}: DeployerJudgement,
   target: ChartTarget,
   {view, memory, remarks}: Context
 ): Status | undefined {
   const version = bareVersion(target.version)
   if (state !== 'rolled_out' || later === '' || sameVersion(later, version)) return undefined
+  // A failure stands whatever the later version contains.
+  if (failedEarlier !== undefined) return undefined
   const subject = `whether ${later} contains ${version}`
   const lacks = attempt(() => view.lookUp({type: 'laterLacks', chart: target.name, version, later, subject}))
   if (lacks instanceof Unavailable) {
