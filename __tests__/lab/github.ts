@@ -1,5 +1,5 @@
 // A stand-in for GitHub's REST API: on loopback with `startGitHub`, or without a socket for tests on a virtual clock.
-import {once} from 'node:events'
+import {once, setMaxListeners} from 'node:events'
 import {createServer, type IncomingMessage, type Server, type ServerResponse} from 'node:http'
 import {createServer as createHttpsServer} from 'node:https'
 import type {AddressInfo} from 'node:net'
@@ -60,6 +60,12 @@ export class FakeGitHub extends GitHubState {
   servesGraphql = true
   private readonly faults = new Set<Fault>()
   protected readonly stopped = new AbortController()
+
+  constructor(clock: Clock) {
+    super(clock)
+    // Each delayed request listens.
+    setMaxListeners(0, this.stopped.signal)
+  }
 
   /** Every request that tried to change something. */
   get writes(): LoggedRequest[] {

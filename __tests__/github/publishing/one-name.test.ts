@@ -120,10 +120,13 @@ describe('one after the other', () => {
   })
 
   test("a rerun that fails again does not remove its neighbour's red, nor does its post step", async () => {
-    const {report, shown} = pullRequest()
+    const {start, report, shown} = pullRequest()
     await report(RED)
     await report('timeout', {cluster: 'b'})
-    await report(RED, {cluster: 'b', attempt: 2})
+    const rerun = start({cluster: 'b', attempt: 2})
+    await rerun.end(RED)
+    expect(rerun.saved()).toContain('comment')
+    await rerun.post()
     expect(shown()).toEqual(['failure', RED_A, `${RED} b`])
   })
 
@@ -186,6 +189,40 @@ describe('at the same time', () => {
     expect([shown(), hub.writes.length]).toEqual([['pending', 'pending b'], writes])
     await newer.end(GREEN)
     expect(shown()).toEqual(['success', GREEN_B])
+  })
+
+  test('a leg that still waits keeps its comment, and removes it itself', async () => {
+    const {start, shown} = pullRequest()
+    const [red, green] = [start(), start({cluster: 'b'})]
+    await green.update(green.waiting)
+    await red.end(RED)
+    expect(shown()).toEqual(['failure', 'pending b', RED_A])
+    await green.end(GREEN)
+    expect(shown()).toEqual(['failure', RED_A])
+  })
+
+  test("an older run's slow edit cannot land on a newer run's comment", async () => {
+    const {hub, clock, start, shown} = pullRequest()
+    const [older, newer] = [start({run: 41, cluster: 'b'}), start()]
+    await older.update(older.waiting)
+    hub.misbehave({on: /^PATCH/, delayMs: 2_000, times: 1})
+    const slow = older.publisher.finish([older.ending(GREEN)])
+    await clock.advance(0)
+    await newer.end(RED)
+    await clock.run(slow)
+    expect(shown()).toEqual(['failure', RED_A])
+  })
+
+  test("an older run's slow success is not left as the live deployment", async () => {
+    const {hub, clock, start} = pullRequest({environment: 'staging'})
+    const [older, newer] = [start({run: 41}), start()]
+    await older.update(older.waiting)
+    hub.misbehave({on: /^POST .*deployments\/\d+/, delayMs: 2_000, times: 1})
+    const slow = older.publisher.finish([older.ending(GREEN)])
+    await clock.advance(0)
+    await newer.end(GREEN)
+    await clock.run(slow)
+    expect(hub.deployments.map(({statuses}) => statuses.at(-1)?.state)).toEqual(['inactive', 'success'])
   })
 
   test('the post step brings back a red that a crossing edit erased', async () => {
