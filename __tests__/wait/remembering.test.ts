@@ -25,7 +25,7 @@ describe('reads that are only for remembering', () => {
   test('come before progress is told, so that what was told holds the wait when it vanishes', async () => {
     const {rig, claim, web} = waiting()
     rig.apply([...claim, ...web.surging])
-    rig.network.weather = () => ({upMs: 100})
+    rig.network.weather = ({verb, query}) => verb === 'list' && !query.has('resourceVersion') && {upMs: 1_000}
     rig.start({timeout: '1m'})
     while (rig.told.length === 0) await rig.clock.advance(10)
     rig.apply([{removed: web.next()}])
@@ -140,12 +140,13 @@ describe('a Job', () => {
   })
 
   test.each([
-    ['whose watch then tells of its removal', undefined],
-    ['whose watch says nothing', STUCK]
-  ])('that is long gone gives no red from a stale replica %s', async (_name, trip) => {
+    ['whose watch then tells of its removal', 'failed', undefined],
+    ['whose watch says nothing', 'failed', STUCK],
+    ['that still shows it running', 'running', STUCK]
+  ] as const)('that is long gone gives no red from a stale replica %s', async (_name, state, trip) => {
     const {rig, migration, finish} = upgrading()
     const created = {metadata: {creationTimestamp: timestamp(rig.clock.now() - 5_000)}}
-    rig.apply([mergePatch(migration('failed'), created)])
+    rig.apply([mergePatch(migration(state), created)])
     const headers = {authorization: `Bearer ${rig.api.token}`}
     const stale = rig.api.handle({method: 'GET', url: '/apis/batch/v1/jobs', headers})
     rig.apply([{removed: migration('failed')}])
