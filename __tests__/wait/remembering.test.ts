@@ -91,6 +91,16 @@ describe('a Job', () => {
     expect((await rig.end()).verdict).toBe(verdict)
   })
 
+  test('is made, fails and is removed while the verdict is confirmed', async () => {
+    const {rig, migration, finish} = upgrading()
+    await rig.start().clock.advance(3_000)
+    rig.network.weather = ({verb}) => verb === 'list' && {upMs: 500}
+    finish()
+    await rig.clock.advance(100)
+    rig.apply([migration('failed'), {removed: migration('failed')}])
+    expect((await rig.end()).verdict).toBe('rollout_failed')
+  })
+
   test("of another release, on the same watch, is not this one's failure", async () => {
     const {rig, migration, finish} = upgrading()
     const foreign = job({of: fluxUpgrade({...NAMES, namespace: 'edge'}).release, name: 'foreign', state: 'failed'})

@@ -145,8 +145,7 @@ class Loop {
     this.podLogs.fetch(judgement.failingContainers)
     this.progress.show(judgement, {
       warnings: this.ownWarnings(),
-      // Whoever reads that something is unfinished may rely on our not forgetting it.
-      settled: clear && this.watches.settled && !judgement.wantsConsistentRead,
+      settled: clear && this.watches.settled,
       // What a clear pass did without only explains, and its absence is no outage.
       outage: this.watches.outage({ofLoadedOnly: clear})?.message
     })

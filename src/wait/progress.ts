@@ -30,6 +30,7 @@ export class ProgressKeeper {
   dueAt = Infinity
   private readonly timeline = new Timeline()
   private unsettledSince: number | undefined
+  private unrememberedSince: number | undefined
   private told = ''
 
   constructor(
@@ -52,7 +53,9 @@ export class ProgressKeeper {
   show(judgement: Judgement, {warnings, settled, outage}: Circumstances): void {
     const now = this.clock.now()
     this.unsettledSince = settled ? undefined : (this.unsettledSince ?? now)
-    const dueAt = (this.unsettledSince ?? -Infinity) + SETTLING_MS
+    // Whoever reads that something is unfinished may rely on our not forgetting it.
+    this.unrememberedSince = judgement.wantsConsistentRead ? (this.unrememberedSince ?? now) : undefined
+    const dueAt = Math.max(this.unsettledSince ?? -Infinity, this.unrememberedSince ?? -Infinity) + SETTLING_MS
     const heldBack = now < dueAt
     this.dueAt = heldBack ? dueAt : Infinity
     if (!heldBack || judgement.readState !== 'loading') this.take(judgement)
