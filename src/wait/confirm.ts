@@ -19,6 +19,8 @@ const FIRST_TRY_MS = 4_000
 const LAST_LOOK_TRIES = 4
 const RETRY_MS = 250
 const GLANCE_MS = 10_000
+// One failed read of many would spoil the whole glance, and what it is to show may be gone before the next.
+const GLANCE_RETRIES = 2
 
 export type Confirmation = Pick<FreshReading, 'evaluator' | 'clusters' | 'clock' | 'signal'>
 
@@ -58,8 +60,9 @@ export function confirm(suggested: Pass, options: Confirmation & {limitMs: numbe
 /** One pass on fresh reads, for the judges to remember. */
 export function glance(watched: Pass, options: Confirmation): Promise<Pass> {
   const narrowed = watched.readSet.reads.filter(canBeNarrowed)
+  const manner = {timeIsUp: false, patienceMs: LATE_EXPLANATION_MS, retries: GLANCE_RETRIES}
   return within(options.clock, GLANCE_MS, options.signal, signal =>
-    judgeFresh(watched.readSet, {...options, signal, timeIsUp: false, narrowed, patienceMs: LATE_EXPLANATION_MS})
+    judgeFresh(watched.readSet, {...options, ...manner, signal, narrowed})
   )
 }
 

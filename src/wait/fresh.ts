@@ -19,6 +19,8 @@ export interface FreshReading {
   narrowed: readonly RecordedRead[]
   /** How long to wait for reads that the verdict can do without. */
   patienceMs: number
+  /** How often a list that fails for a passing reason is sent again at once. */
+  retries?: number
 }
 
 /** One pass over a new store, which is filled with what an earlier pass read and whatever else the judges ask for. */
@@ -74,6 +76,12 @@ function scopeOf({read: {via, resource, namespace}}: RecordedRead): Scope {
   return {via, resource, namespace}
 }
 
-function list(scope: Scope, {clusters, signal}: FreshReading): Promise<KubeObject[]> {
-  return clusters.use(scope.via, signal, cluster => cluster.list(listOptionsOf(scope), signal))
+async function list(scope: Scope, options: FreshReading): Promise<KubeObject[]> {
+  const {clusters, signal, retries = 0} = options
+  try {
+    return await clusters.use(scope.via, signal, cluster => cluster.list(listOptionsOf(scope), signal))
+  } catch (error) {
+    if (retries === 0 || signal.aborted || asClusterError(error).failure !== 'unreachable') throw error
+    return list(scope, {...options, retries: retries - 1})
+  }
 }
