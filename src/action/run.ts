@@ -8,7 +8,7 @@ import {readWorkflowRun} from '../github/workflow-run.js'
 import {systemClock as clock} from '../model/clock.js'
 import {Secrets} from '../model/secrets.js'
 import type {Listener} from '../model/snapshot.js'
-import {passes, worstOf} from '../model/verdict.js'
+import {exitCodeOf, worstOf} from '../model/verdict.js'
 import {headline} from '../report/headline.js'
 import {Narrator} from '../report/log.js'
 import {renderComment, type PageOptions} from '../report/page/page.js'
@@ -74,5 +74,5 @@ export async function run(): Promise<number> {
   leaveResults(documents, page(), log)
   leaveCommentUrl((await publisher().finish(documents)).commentUrl, log)
   const {verdict, allowed} = worstOf(documents)
-  return passes(verdict, allowed) ? 0 : 1
+  return exitCodeOf(verdict, allowed)
 }

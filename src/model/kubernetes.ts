@@ -13,6 +13,8 @@ export type AsJson<T> = T extends Date
 
 export interface Metadata extends AsJson<V1ObjectMeta> {
   name: string
+  /** Ours, from `managedFields`: who has a part in the pod template, where that is more than one, and when each last wrote. */
+  templateWriters?: {manager?: string; time?: string}[]
 }
 
 export interface KubeObject {

@@ -53,7 +53,10 @@ export function trimMetadata(metadata: Metadata): Metadata {
     'annotations',
     'ownerReferences'
   )
-  if (metadata.labels?.[CHART_LABEL] !== undefined) trimmed.managedFields = managersOfChartLabel(metadata)
+  if (metadata.labels?.[CHART_LABEL] !== undefined)
+    trimmed.managedFields = managersOf(metadata, 'metadata', 'labels', CHART_LABEL)
+  const writers = metadata.templateWriters ?? managersOf(metadata, 'spec', 'template')
+  if (writers.length > 1) trimmed.templateWriters = writers
   if (trimmed.annotations?.[LAST_APPLIED] !== undefined) {
     trimmed.annotations = Object.fromEntries(
       Object.entries(trimmed.annotations).filter(([key]) => key !== LAST_APPLIED)
@@ -62,9 +65,9 @@ export function trimMetadata(metadata: Metadata): Metadata {
   return trimmed
 }
 
-/** Of all that is recorded of an object's writers, only who wrote its chart label tells us anything. */
-function managersOfChartLabel({managedFields}: Metadata): Metadata['managedFields'] {
+/** The writers of a field, without the large record of all else that they wrote. */
+function managersOf({managedFields = []}: Metadata, ...path: string[]): {manager?: string; time?: string}[] {
   return managedFields
-    ?.filter(({fieldsV1}) => `f:${CHART_LABEL}` in asRecord(asRecord(asRecord(fieldsV1)['f:metadata'])['f:labels']))
-    .map(({manager}) => ({manager}))
+    .filter(({fieldsV1}) => path.reduce<unknown>((fields, name) => asRecord(fields)[`f:${name}`], fieldsV1))
+    .map(({manager, time}) => ({manager, time}))
 }

@@ -68,6 +68,11 @@ test.each<[string, Word[], string]>([
   ['was under way and is pinned back', [APPLYING, NEXT[2][1]], 'rollout_failed'],
   ['had not begun and is pinned elsewhere', [BEHIND, NEXT[2][1]], 'rolled_out'],
   ['was under way and is overtaken', [APPLYING, NEXT[3][1]], 'rolled_out'],
+  [
+    'succeeded on a retry, when the next version was already due',
+    [FAILING, {...BEHIND, runningVersion: '1.2.0', later: {version: '1.2.1'}}, NEXT[3][1]],
+    'rolled_out'
+  ],
   ['is being retried, though its status shows a failure', [{...APPLYING, failedEarlier: 'broke'}], 'pending']
 ])('a copy that %s', (_title, words, verdict) => {
   expect(play(words).verdict).toBe(verdict)

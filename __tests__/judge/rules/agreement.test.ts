@@ -17,7 +17,7 @@ describe("a workload's chart label", () => {
       },
       spec: {template: {metadata: labels(template)}}
     })
-  const helm = {otherVersions: ['1.1.0'], manager: 'shipper'}
+  const helm = {otherVersions: ['1.1.0']}
   const setAt = (version: string) =>
     replicaSet(
       labelled(version),
@@ -67,6 +67,28 @@ test.each<[string, number, number | undefined, string]>([
     replicaSet(deployment({generation: 2}), {total: 0}, createdAt(madeAt))
   ]
   expect(waitingFor([shipper({until}), back, ...sets]).see().verdict).toBe(verdict)
+})
+
+test.each<[string, Record<string, number>, number, string]>([
+  ['kubectl has put back', {shipper: SINCE, kubectl: NOW}, SINCE, 'pending'],
+  ['kubectl has given a new template', {shipper: SINCE, kubectl: NOW}, SINCE - 90 * MINUTE, 'rolled_out'],
+  ['its deployer has put back', {shipper: NOW, kubectl: NOW - MINUTE}, SINCE, 'rolled_out'],
+  [
+    'was put back before the release, which agrees',
+    {shipper: 0, kubectl: SINCE - MINUTE},
+    SINCE - 2 * MINUTE,
+    'rolled_out'
+  ],
+  ['its deployer does not write under its own name', {other: SINCE, kubectl: NOW}, SINCE, 'rolled_out']
+])('a Deployment without a chart that %s', (_title, writes, otherMadeAt, verdict) => {
+  const fieldsV1 = {'f:spec': {'f:template': {}}}
+  const managedFields = Object.entries(writes).map(([manager, at]) => ({manager, time: timestamp(at), fieldsV1}))
+  const web = deployment({version: '1.1.0', generation: 3}, {metadata: {managedFields}})
+  const sets = [
+    replicaSet(web, {}, createdAt(SINCE - 60 * MINUTE)),
+    replicaSet(deployment({generation: 2}), {total: 0}, createdAt(otherMadeAt))
+  ]
+  expect(waitingFor([shipper({helm: false, inventory: [web]}), web, ...sets]).see().verdict).toBe(verdict)
 })
 
 test('a Deployment whose present ReplicaSet is of the release has not been put back', () => {

@@ -138,6 +138,12 @@ describe('a workload that returns to its template from before', () => {
       })
     })
 
+    test('by hand fails the wait after a retry too', () => {
+      const {wait, undo} = begin()
+      wait.see(shipper({since: NOW}))
+      expect(wait.see(...undo).verdict).toBe('rollout_failed')
+    })
+
     test('under a later commit is a revert', () => {
       const {wait, undo} = begin(THE_COMMIT)
       expect(wait.see(shipper(AT_LATER), ...undo)).toMatchObject({

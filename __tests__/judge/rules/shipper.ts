@@ -43,7 +43,13 @@ const kind: DeployerKind<any> = {
     return {
       ...{chart: CHART, source: 'a source', follows: 'a range', runningVersion: WANTED},
       ...{state: 'rolled_out', message: '', ...word},
-      release: {live, since, until, helm: helm === false ? undefined : {...names, version: WANTED, ...helm}},
+      release: {
+        live,
+        since,
+        until,
+        manager: 'shipper',
+        helm: helm === false ? undefined : {...names, version: WANTED, ...helm}
+      },
       managed: {
         inventory: (inventory ?? []).map(object => refOf(object as any)),
         selector: helm === false ? undefined : helmSelector(names),

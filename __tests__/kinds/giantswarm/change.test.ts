@@ -131,5 +131,5 @@ describe('a write that is not known to be awaited', () => {
 test("a release is chart-operator's, and ends when it is reported", () => {
   const object: any = trimObject(kind.resource, written({status: LONG_AGO + MINUTE}) as any)
   const {result} = clusterOf([]).pass(context => kind.judge(object, {type: 'spec', revision: undefined}, context))
-  expect(result.release).toMatchObject({since: LONG_AGO, until: LONG_AGO + MINUTE, helm: {manager: 'chart-operator'}})
+  expect(result.release).toMatchObject({since: LONG_AGO, until: LONG_AGO + MINUTE, manager: 'chart-operator'})
 })

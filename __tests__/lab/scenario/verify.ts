@@ -67,7 +67,7 @@ export function expectEnding(result: ActionResult, verdict: Verdict, allowUnveri
   expect(Object.keys(outputs).sort()).toEqual(Object.keys(ACTION.outputs).sort())
   expect(outputs).toMatchObject({verdict, reason: document.reason})
   expect(JSON.parse(result.documentFile ?? 'null')).toEqual(document)
-  expect(exitCode === 0).toBe(passes)
+  expect(exitCode).toBe(code)
   expect(/^::error/m.test(log)).toBe(!passes)
   expect(log.slice(Math.max(0, log.lastIndexOf('::endgroup::')))).toContain(verdict)
   expect(summary).not.toBe('')

@@ -62,13 +62,13 @@ export interface Release {
   since?: number
   /** When the deployer had finished applying it, where it tells. */
   until?: number
+  /** The field manager that the deployer writes as. */
+  manager?: string
   /** Where Helm renders it. */
   helm?: {
     name: string
     namespace: string
     version: string
-    /** The field manager that the deployer writes as. */
-    manager?: string
     /** The chart versions of its other revisions, as far as the status has them. */
     otherVersions?: readonly string[]
   }

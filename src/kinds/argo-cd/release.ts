@@ -12,20 +12,21 @@ export function releaseOf(progress: Progress, standing: Standing): Omit<Release,
   const full = (sync?.isPartial && sync.isFull && lastFullSync(application)) || sync
   // Without a sync of its own, a revision may well have gone back to a template from before the last one.
   const isItsOwn = full?.isCurrent === true || !isAllApplied(application)
-  const times = {
+  const applied = {
+    manager: FIELD_MANAGER,
     since: full?.startedAt,
     until: full?.outcome === 'succeeded' && !full.isPartial && isItsOwn ? full.finishedAt : undefined
   }
   const namespace = application.spec.destination?.namespace
-  if (!namespace) return times
+  if (!namespace) return applied
 
   // Helm stores no release, but its labels and hooks are there, and tell the new pods from the old during a sync.
   const version = desired.name(standing.isOvertaken ? runningRevisions(progress) : comparedRevisions(application))
   // While Argo CD finds no difference, any label is one that the chart renders.
   const history = isAllApplied(application) ? [] : (application.status?.history ?? [])
   const otherVersions = history.map(entry => revisionsOf(entry)[desired.index] ?? '').filter(isVersion)
-  const helm = {name: application.metadata.name, namespace, version, manager: FIELD_MANAGER, otherVersions}
-  return {...times, helm}
+  const helm = {name: application.metadata.name, namespace, version, otherVersions}
+  return {...applied, helm}
 }
 
 /** A revision that renders the same manifests is never synced, and so is missing from the history. */

@@ -189,7 +189,7 @@ function appliedBy(object: App, isReached: boolean): Pick<DeployerJudgement, 're
   const {spec, status} = object
   const {secret, context, inCluster = !secret?.name} = spec.kubeConfig ?? {}
   const name = inCluster ? object.metadata.name : withoutClusterName(object)
-  const helm = {name, namespace: spec.namespace, version: bareVersion(spec.version), manager: 'chart-operator'}
+  const helm = {name, namespace: spec.namespace, version: bareVersion(spec.version)}
   const live = releaseStatus(object) === 'deployed' ? 'desired' : 'applying'
   const since = timeOf(status?.release?.lastDeployed)
   const reportedAt = object.writes?.status ?? 0
@@ -197,7 +197,7 @@ function appliedBy(object: App, isReached: boolean): Pick<DeployerJudgement, 're
   const kubeconfig = secret?.name ? {namespace: secret.namespace || namespaceOf(object), name: secret.name} : undefined
   const cluster = kubeconfig && {secret: kubeconfig, keys: ['value', 'kubeConfig'], context: context?.name ?? ''}
   return {
-    release: isReached ? {helm, live, since, until} : {helm, live: 'previous'},
+    release: isReached ? {helm, live, since, until, manager: 'chart-operator'} : {helm, live: 'previous'},
     managed: {
       inventory: [],
       selector: {...helmSelector(helm), label: {key: 'app.kubernetes.io/managed-by', value: 'Helm'}},

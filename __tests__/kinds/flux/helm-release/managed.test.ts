@@ -20,7 +20,7 @@ const timeOf = (object: Manifest, type: string) =>
 describe('what a release tells of its objects', () => {
   test('who wrote them, which versions came before, and when Helm finished', () => {
     const object = release(ran(PREVIOUS), deploy(WANTED))
-    const helm = {version: WANTED, manager: 'helm-controller', otherVersions: [PREVIOUS]}
+    const helm = {version: WANTED, otherVersions: [PREVIOUS]}
     expect(judged(oci(), object).release).toMatchObject({until: timeOf(object, 'Released'), helm})
   })
 

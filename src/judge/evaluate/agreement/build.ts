@@ -31,7 +31,7 @@ function laterWithoutRelease(
   object: KubeObject,
   {state, runningVersion: later, failedEarlier}: DeployerJudgement,
   target: ChartTarget,
-  {view, memory, remarks}: Context
+  {view, memory, remarks, timeIsUp}: Context
 ): Status | undefined {
   const version = bareVersion(target.version)
   if (state !== 'rolled_out' || later === '' || sameVersion(later, version)) return undefined
@@ -40,7 +40,7 @@ function laterWithoutRelease(
   const subject = `whether ${later} contains ${version}`
   const lacks = attempt(() => view.lookUp({type: 'laterLacks', chart: target.name, version, later, subject}))
   if (lacks instanceof Unavailable) {
-    if (!memory.heldFor(UNANSWERED, idOf(object, later), UNANSWERED_MS)) throw lacks
+    if (!memory.heldFor(UNANSWERED, idOf(object, later), UNANSWERED_MS) && !timeIsUp) throw lacks
     remarks.warn(`${nameOf(object)}: ${lacks.message}`)
     return undefined
   }

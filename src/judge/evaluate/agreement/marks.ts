@@ -2,7 +2,7 @@
 
 import type {KubeObject} from '../../../model/kubernetes.js'
 import {bareVersion, sameVersion} from '../../../versions/version.js'
-import {crossCheck, helmHookOf, labelledVersion, progressing, Unavailable} from '../../api/index.js'
+import {crossCheck, helmHookOf, labelledVersion, progressing, timeOf, Unavailable} from '../../api/index.js'
 import type {Context, Release, Subject, WorkloadKind} from '../../api/index.js'
 import {isMadeBefore, isMadeDuring} from '../attribution.js'
 import type {Parent} from '../evaluate.js'
@@ -20,14 +20,15 @@ export function unlessContradicted(
   context: Context
 ): Node {
   const {helm, live} = release
-  if (!helm || live !== 'desired' || node.status.state === 'failed' || helmHookOf(subject.object)) return node
+  if (live !== 'desired' || node.status.state === 'failed' || helmHookOf(subject.object)) return node
+  if (!helm && !isRewritten(subject.object, release)) return node
   const found = crossCheck(context, () => subject.kind.revisions?.(subject.object, context))
   const revisions = found instanceof Unavailable ? [] : (found ?? [])
 
-  const other = otherVersion(subject, revisions, chart, helm, context)
+  const other = helm && otherVersion(subject, revisions, chart, {...release, ...helm}, context)
   const message = other
     ? `is labelled with ${bareVersion(other)}, not ${helm.version}`
-    : isPutBack(revisions, release) && 'was put back to its template from before the release'
+    : isPutBack(subject.object, revisions, release) && 'was put back to its template from before the release'
   return message ? {...node, status: {...node.status, ...progressing(message, DEPLOY_AGAIN), note: ''}} : node
 }
 
@@ -36,7 +37,7 @@ function otherVersion(
   {kind, object}: Subject<WorkloadKind>,
   revisions: readonly KubeObject[],
   chart: string,
-  {version, otherVersions = [], manager}: HelmRelease,
+  {version, otherVersions = [], manager}: HelmRelease & Pick<Release, 'manager'>,
   context: Context
 ): string | undefined {
   const own = labelledVersion(object.metadata, chart)
@@ -52,8 +53,21 @@ function otherVersion(
   return !isRendered && (hadTheVersion || ranBefore) ? other : undefined
 }
 
-/** Whether the release made a revision, and one from before it has been taken up again. */
-function isPutBack([present, ...others]: readonly KubeObject[], release: Release): boolean {
-  if (!present || release.until === undefined) return false
+/** Whether a revision from before the release has been taken up again, and not by the deployer. */
+function isPutBack(workload: KubeObject, [present, ...others]: readonly KubeObject[], release: Release): boolean {
+  if (!present) return false
+  const madeAt = ({metadata}: KubeObject): number => timeOf(metadata.creationTimestamp) ?? 0
+  if (isRewritten(workload, release) && others.some(revision => madeAt(revision) > madeAt(present))) return true
+  if (release.until === undefined) return false
   return isMadeBefore(present, release) && others.some(revision => isMadeDuring(revision, release, 0))
+}
+
+/** Whether someone else has written to the pod template since the deployer did, and since the release. */
+function isRewritten(
+  {metadata: {templateWriters = []}}: KubeObject,
+  {manager, since, until = since}: Release
+): boolean {
+  const own = templateWriters.filter(writer => writer.manager === manager).map(({time}) => timeOf(time) ?? Infinity)
+  const applied = Math.max(...own, until ?? Infinity)
+  return own.length > 0 && templateWriters.some(({time}) => (timeOf(time) ?? 0) > applied)
 }

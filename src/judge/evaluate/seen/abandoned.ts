@@ -1,6 +1,7 @@
 // Rule 1: a copy that failed stays failed when it is then suspended, pinned back or overtaken by a later version.
 
 import {describe} from '../../../model/words.js'
+import {sameVersion} from '../../../versions/version.js'
 import {idOf, isAtRest, valueKey, type Context, type DeployerJudgement, type Status} from '../../api/index.js'
 import {attribute} from '../attribution.js'
 import {laterOf, wantedOf} from '../claims.js'
@@ -23,6 +24,10 @@ export function unlessAbandoned(status: Status, root: Root, context: Context): S
   if (!object || !deployer || target.type === 'object') return status
   const {memory} = context
   const id = idOf(object, target.type === 'chart' ? target.name : '')
+  // Its retry may succeed when its source has already moved on, and its status is then about the next version.
+  const runsIt = target.type === 'chart' && sameVersion(deployer.runningVersion, target.version)
+  const hasRecovered = runsIt && deployer.later !== undefined && deployer.failedEarlier === undefined
+  if (hasRecovered && memory.get(FAILURE, id)?.isOwn) memory.set(FAILURE, id, undefined)
   const since = whatCameNext(root, deployer)
   if (since === undefined) {
     note(status, root, deployer, id, context)

@@ -40,7 +40,14 @@ export function unlessUndone(node: Node, subject: Subject<WorkloadKind>, parent:
   const {release, later, revision} = parent
   const watched = context.memory.get(WATCHED, idOf(subject.object))
   const template = templateOf(subject, context)
-  if (template === undefined || template === watched?.template) return node
+  if (template === undefined) return node
+  if (template === watched?.template) {
+    // Helm dates an attempt anew when it ends, and a retry keeps the template.
+    const isRedated = release.live === 'desired' && !later && release.since !== watched.since
+    if (isRedated && mayRemember(context))
+      context.memory.set(WATCHED, idOf(subject.object), {...watched, since: release.since})
+    return node
+  }
   if (!watched) {
     if (!later) watch(node, subject, template, parent, context)
     return node

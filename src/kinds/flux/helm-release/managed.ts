@@ -51,8 +51,9 @@ export function applierOf({metadata: {labels = {}}}: KubeObject): {namespace: st
 export function releaseOf(release: HelmRelease, desired: DesiredChart): Release {
   const {version} = desired
   const live = whatIsLive(release, desired)
-  const helm = {...helmReleaseOf(release), version, manager: FIELD_MANAGER, otherVersions: others(release, version)}
-  return {live, since: startOf(release, version, live), until: live === 'desired' ? endOf(release) : undefined, helm}
+  const helm = {...helmReleaseOf(release), version, otherVersions: others(release, version)}
+  const until = live === 'desired' ? endOf(release) : undefined
+  return {live, since: startOf(release, version, live), until, manager: FIELD_MANAGER, helm}
 }
 
 function others(release: HelmRelease, version: string): string[] {

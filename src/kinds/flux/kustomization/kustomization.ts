@@ -48,7 +48,11 @@ export const kustomization: DeployerKind<Kustomization> = {
       follows: source?.kind === gitRepositories.kind ? gitRefOf(source).follows : 'its artifact',
       runningVersion: shortRevision(object.status?.lastAppliedRevision),
       ...(behind ?? status),
-      release: {live: (behind ?? desired.lacking) ? 'previous' : whatIsLive(object, desired), since},
+      release: {
+        live: (behind ?? desired.lacking) ? 'previous' : whatIsLive(object, desired),
+        since,
+        manager: 'kustomize-controller'
+      },
       managed: {
         ...managedBy(object, trace && !trace.lacking ? trace.fetchedAt : since),
         changedAt: subject => changedSince(object, since, subject, context)
