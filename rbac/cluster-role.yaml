@@ -29,6 +29,7 @@ rules:
     resources:
       - analysisruns
       - applications
+      - appprojects
       - experiments
       - rollouts
   - apiGroups: [batch]

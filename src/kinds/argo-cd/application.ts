@@ -4,6 +4,7 @@ import {syncOfChart} from './desired-chart.js'
 import {readsCommit, syncOfCommit} from './desired-commit.js'
 import type {DesiredSync} from './desired.js'
 import {isRemote} from './destination.js'
+import {projects} from './generate-paths.js'
 import {healthCheckOf} from './health.js'
 import {hydratesFrom, syncOfDryCommit, syncOfHydratedSpec} from './hydrator.js'
 import {computeStatus} from './ladder.js'
@@ -21,6 +22,7 @@ export const application: DeployerKind<Application> = {
   role: 'deployer',
   system: 'Argo CD',
   resource: applications,
+  alsoReads: [projects],
   annotates: [applications],
   matchCharts: matchApplications,
   matchRevision: (revision, context) => object =>

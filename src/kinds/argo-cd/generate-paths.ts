@@ -16,7 +16,7 @@ interface AppProject extends KubeObject {
   spec?: {syncWindows?: unknown[]}
 }
 
-const projects = defineResource<AppProject>('AppProject', 'appprojects.argoproj.io', ['v1alpha1'], ({spec}) => ({
+export const projects = defineResource<AppProject>('AppProject', 'appprojects.argoproj.io', ['v1alpha1'], ({spec}) => ({
   spec: pick(spec, 'syncWindows')
 }))
 
