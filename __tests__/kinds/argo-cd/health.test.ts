@@ -72,8 +72,22 @@ describe("Argo CD's health on another cluster", () => {
     expect([waiting.see().verdict, waiting.after(2 * MINUTE).verdict]).toEqual(['pending', 'rolled_out'])
   })
 
-  test('Progressing is unverified after two minutes, and nobody is said to vouch for it', () => {
-    const waiting = new Waiting([moved([synced, reports('Progressing')], REMOTE)], {allowUnverified: true})
+  test.each(['Progressing', 'Missing'])('%s is waited out, however slow the workloads are', health => {
+    const app = moved([synced, reports(health)], REMOTE)
+    const waiting = new Waiting([app], {allowUnverified: true})
+    waiting.see()
+    expect(waiting.after(10 * MINUTE).verdict).toBe('pending')
+    expect(waiting.atDeadline().verdict).toBe('timeout')
+    expect(waiting.see(after(app, reports('Healthy'))).verdict).toBe('rolled_out')
+  })
+
+  test.each([
+    ['no workload', []],
+    ['only Healthy workloads', [listed('apps', 'Deployment', 'Healthy')]]
+  ])('Progressing with %s is unverified after two minutes, and nobody is said to vouch for it', (_name, workloads) => {
+    const others = [...workloads, listed('networking.k8s.io', 'Ingress')]
+    const progressing = compare(WANTED, 'Synced', {health: 'Progressing', resources: [], others})
+    const waiting = new Waiting([moved([synced, progressing], REMOTE)], {allowUnverified: true})
     expect(waiting.see().verdict).toBe('pending')
     expect(waiting.after(2 * MINUTE)).toMatchObject({verdict: 'unverified', caveats: []})
   })

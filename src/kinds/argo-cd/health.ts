@@ -1,5 +1,6 @@
 import {awaitingPerson, deploying, idOf, isAtRest, nameOf, timeOf, timerKey} from '../../judge/api/index.js'
 import type {Context, HealthCheck, Status} from '../../judge/api/index.js'
+import type {GroupKind} from '../../model/kubernetes.js'
 import {listSome} from '../../model/words.js'
 import {isRemote} from './destination.js'
 import {failingEachLook} from './looks.js'
@@ -29,7 +30,7 @@ const SUSPENDED = timerKey()
 const UNNOTICED = timerKey()
 
 export function healthCheckOf({unhealthy}: Status): HealthCheck {
-  const covers: HealthCheck['covers'] = ({group, kind}) => !unhealthy && CHECKED.includes(`${group}/${kind}`)
+  const covers: HealthCheck['covers'] = object => !unhealthy && isChecked(object)
   return {name: "Argo CD's health check", covers, wayOut: ''}
 }
 
@@ -67,10 +68,21 @@ function healthOutOfSight(
     return awaitFlagger(application, sync, context) ?? own
   }
   if (health === 'Degraded') return failingEachLook(application, deploying(message, nextStep), context)
+  if (health === 'Missing' || (health === 'Progressing' && mayBeRolling(application)))
+    return deploying(message, nextStep)
   if (health !== 'Suspended') return {...own, unhealthy: {message, nextStep, failing: false}}
   return mayBeTimedPause(application, context)
     ? deploying(`${message}, which may be a timed pause`, nextStep)
     : awaitingPerson(message, `Promote or resume what ${command('get', application)} shows as Suspended.`)
+}
+
+/** A workload explains Progressing for as long as it takes, unless the Application lists it as Healthy. */
+function mayBeRolling(application: Application): boolean {
+  return resourcesOf(application).some(resource => isChecked(resource) && resource.health?.status !== 'Healthy')
+}
+
+function isChecked({group = '', kind = ''}: Partial<GroupKind>): boolean {
+  return CHECKED.includes(`${group}/${kind}`)
 }
 
 function mayBeTimedPause(application: Application, {memory, timeIsUp}: Context): boolean {
