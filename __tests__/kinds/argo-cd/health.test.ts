@@ -47,6 +47,14 @@ describe("Argo CD's health on its own cluster", () => {
     expect(waiting.after(5 * MINUTE).verdict).toBe('pending')
   })
 
+  test.each([
+    [0, 'unverified'],
+    [2, 'rolled_out']
+  ])('says nothing of a Canary that it does not list and we may not read: %i replicas are %s', (wanted, verdict) => {
+    const waiting = new Waiting([deployment({wanted}), moved([synced])]).cannotRead('forbidden', 'Canary')
+    expect(waiting.see().verdict).toBe(verdict)
+  })
+
   test('is stale under skip-reconcile', () => {
     const frozen = edit({metadata: {annotations: {'argocd.argoproj.io/skip-reconcile': 'true'}}})
     expect(new Waiting([web, moved([synced, reports('Progressing'), frozen])]).see().verdict).toBe('rolled_out')

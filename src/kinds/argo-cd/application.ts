@@ -49,8 +49,8 @@ export const application: DeployerKind<Application> = {
       release: {live, ...releaseOf(progress, standing)},
       managed: {
         inventory: inventoryOf(object),
-        remote: isRemote(object, context) ? {cluster: undefined} : undefined,
-        healthCheck: healthCheckOf(status)
+        // Here, all that Argo CD checks is listed and read. What is hidden from us, it has not looked at either.
+        ...(isRemote(object, context) && {remote: {cluster: undefined}, healthCheck: healthCheckOf(status)})
       }
     }
   }
