@@ -17,6 +17,8 @@ const QUOTING: Record<string, string> = {
   'a YAML key': 'yaml: invalid map key: «map[interface {}]interface {}{"S3 cret":interface {}(nil)}»',
   'a key that JSON cannot have': 'unsupported map key of type: %!s(<nil>), key: «<nil>, value: "S3cret"»',
   'a JSON number': 'json: cannot unmarshal number «12345» into Go struct field Port.port of type int32',
+  'a JSON string': 'json: invalid number literal, trying to unmarshal "«\\"S3cret\\"»" into Number',
+  "a subchart's values": 'type mismatch on redis: «%!t(string=S3 cret)»',
   'a JSON character': "invalid character '«S»' looking for beginning of value",
   'the context of a JSON error': 'in #10 byte of ...|«S3"},"kind»|..., bigger context ...|«"pw":"S3cret"}»|...',
   'an invalid string': 'metadata.labels: Invalid value: "«S3\\": cret\\\\»": must be no more than 63 characters',

@@ -12,7 +12,7 @@ const BEFORE_LITERAL = anyOf(
   // Server-side apply.
   /\bexpected string, got (?=&value\.)|duplicate entries for key \[=/,
   // YAML and JSON.
-  /invalid map key: |cannot unmarshal number (?!into )|invalid character (?=\\*["'])/,
+  /invalid map key: |cannot unmarshal number (?!into )|(?:invalid character|trying to unmarshal) (?=\\*["'])/,
   // Go's parsers, as templates, admission and the container runtime call them.
   /(?:: parsing|parsing time|cannot parse|unable to cast|unknown unit|(?:invalid|in) duration) (?=\\*")/,
   /(?:invalid (?:port|URL escape|environment variable)|end of array index:) (?=\\*")/,
@@ -37,6 +37,8 @@ const ENCLOSED: readonly (readonly [RegExp, RegExp?])[] = [
   [/\b(?:(?:exclusiveM|m)(?:in|ax)imum|multipleOf): got /g, /, want /g],
   [/\*' is not valid [\w-]{1,30}: /g, LINE_END],
   [/range can't iterate over /g, LINE_END],
+  // Helm, where a subchart's values are no map.
+  [/\btype mismatch on \S{1,300}: (?=%!|\[)/g],
   // Flux hands a value with a `targetPath` to Helm's `--set` parser, which takes what follows a comma for a key.
   [/\bkey (?:map )?"(?=(?:(?!key )[^\n]){0,1000}?" has no value)/g, /" has no value/g],
   // Argo CD quotes the command that failed.

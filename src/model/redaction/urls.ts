@@ -19,20 +19,27 @@ const LONGEST_HOST = 260
 const PLAIN_PARAMETER =
   /^(?:ref|rev|tag|branch|path|depth|(?:api-)?version|format|scope|service|ns|namespace|timeout(?:Seconds)?|limit|page|per_page|watch|(?:label|field)Selector|resourceVersion|fieldManager|fieldValidation|dryRun|force|verbose|full|sslmode)$/
 // A heading, a line, or a place in a JSON schema.
-const PLAIN_FRAGMENT = /^#(?:[a-z-]*|L\d+|\/[\w$/-]*)$/
+const PLAIN_FRAGMENT = /^#(?:[a-z-]*(?:-\d+)?|L\d+|\/[\w$/-]*)$/
 const TOKEN_IN_PATH =
   /(hooks\.slack\.com\/[a-z]+\/|discord(?:app)?\.com\/api\/webhooks\/|api\.telegram\.org\/bot|\.office\.com\/webhook\w{0,2}\/)[\w/:@-]+/g
+const ENTITLEMENT = /(dl\.cloudsmith\.io\/)(?!(?:public|basic)\/)\w+/g
 
-const SPACED_PASSWORD = /(["'`][a-z][a-z\d+]{0,15}:\/\/)[^\s:/@"'`]{1,256}:(?!\d+\b)[^\n"'`@]{1,256}@/gi
+const SPACED_PASSWORD = /((["'`])[a-z][a-z\d+]{0,15}:\/\/)[^\s:/@"'`]{1,256}:(?!\d+\b)(?:(?!\2)[^\n@]){1,256}@/gi
+// Without quotes around the URL, only a few words can be taken for one password.
+const BARE_SPACED_PASSWORD = /(:\/\/)[^\s:/@"'`[]{1,256}:(?!\d+\b)[^\s@]{1,64}(?: [^\s@]{1,64}){1,3}@(?=[\w-]+[.:/])/g
 const ENCODED_USERINFO = /(%3A%2F%2F)(?:(?!%2F)[\w.~%+-]){1,2048}%40/gi
+const ESCAPED_AT = /(:\/\/)[^\s/@"]{1,2048}(?=\\u0040)/g
 
 /** The text without the user, password, query values and fragment of any URL in it. Hosts and paths stay. */
 export function hideInUrls(text: string): string {
   if (!/[@?#%]|:\/\//.test(text)) return text
   return text
     .replace(SPACED_PASSWORD, `$1${HIDDEN}@`)
+    .replace(BARE_SPACED_PASSWORD, `$1${HIDDEN}@`)
     .replace(ENCODED_USERINFO, `$1${HIDDEN}%40`)
+    .replace(ESCAPED_AT, `$1${HIDDEN}`)
     .replace(TOKEN_IN_PATH, `$1${HIDDEN}`)
+    .replace(ENTITLEMENT, `$1${HIDDEN}`)
     .replace(WORD, (word: string, at: number, whole: string) => {
       const [before = '', ...rest] = word.split(AFTER_SCHEME)
       if (rest.length === 0) return hideWithoutScheme(word, whole.slice(Math.max(0, at - 8), at))
@@ -76,7 +83,7 @@ function hideUserinfo(rest: string): string {
 
 /** `user:password@host/path` and `token@host:path`, but no image, revision, mail address or context's name. */
 function hideWithoutScheme(word: string, precededBy: string): string {
-  const [opening = ''] = /^(?:[\w-]+=(?!=|@)|[:,](?="))?[\\"'`([]*/.exec(word) ?? []
+  const [opening = ''] = /^(?:[\w-]+=(?!=|@)|[:,](?="))?[\\"'`([]*(?:\/\/)?/.exec(word) ?? []
   const rest = word.slice(opening.length)
   const end = userinfoEnd(rest)
   const isSecret = end >= 0 && isLogin(rest.slice(0, end), rest.slice(end + 1, end + LONGEST_HOST), precededBy)
@@ -89,8 +96,8 @@ function isLogin(userinfo: string, after: string, precededBy: string): boolean {
   const domain = DOMAIN.exec(after)?.[0]
   const path = after.slice(domain?.length)
   if (/^[^:/]*:/.test(userinfo)) {
-    // The API server names a user as `oidc:alice@example.com`.
-    const isPerson = /\buser $/i.test(precededBy) || /^(?:mailto|oidc):/.test(userinfo)
+    // The API server names a user as `oidc:alice@example.com`, and Google a `serviceAccount:` likewise.
+    const isPerson = /\buser $/i.test(precededBy) || /^(?:mailto|oidc|serviceAccount):/.test(userinfo)
     return domain === undefined ? HOST_AND_MORE.test(after) : !isPerson
   }
   return domain !== undefined && !userinfo.includes('/') && /^(?::[\w~/]|\/[^/]+\/|\/.*\.git\b)/.test(path)
