@@ -11,6 +11,7 @@ const linkTo = (run: number) => RUN_URL.replace(/\d+$/, String(run))
 interface Who {
   run?: number
   attempt?: number
+  workflow?: string
   job?: string
   runner?: string
   cluster?: string
@@ -21,11 +22,19 @@ function pullRequest({check = true, environment = ''} = {}) {
   const world = repository()
   const {hub, clock, step, visible} = world
 
-  function start({run = 42, attempt = 1, job = 'rollout', runner = '', cluster = 'a', namespaces = []}: Who = {}) {
+  function start({
+    run = 42,
+    attempt = 1,
+    workflow = 'Release',
+    job = 'rollout',
+    runner = '',
+    cluster = 'a',
+    namespaces = []
+  }: Who = {}) {
     const wait = step({
       reporting: {check, environment},
       goal: {namespaces},
-      run: {runId: run, url: linkTo(run), job: {workflow: 'Release', id: job, attempt, runner}}
+      run: {runId: run, url: linkTo(run), job: {workflow, id: job, attempt, runner}}
     })
     const ending = (verdict: Verdict, caveats?: string[]) =>
       document({verdict, caveats, serverId: cluster, reason: cluster})
@@ -63,7 +72,7 @@ describe('one after the other', () => {
     ['another job', {job: 'other'}],
     ['the rerun of another job', {job: 'other', attempt: 2}],
     ['the rerun of a leg for other namespaces', {namespaces: ['edge'], attempt: 2}],
-    ['another job of a newer run, on another cluster', {run: 43, job: 'other', cluster: 'b'}],
+    ['a newer run of another workflow, on another cluster', {run: 43, workflow: 'Other', cluster: 'b'}],
     ['an older run', {run: 41}],
     ['the rerun of an older run', {run: 41, attempt: 2}]
   ])('a red outlasts the pass of %s', async (_title, who) => {
@@ -81,7 +90,8 @@ describe('one after the other', () => {
     ['its rerun on a cluster that was made anew', {attempt: 2, cluster: 'b'}],
     ['a further step of its job', {}],
     ['a newer run', {run: 43, cluster: 'b'}],
-    ['another job of a newer run that awaits the same', {run: 43, job: 'other'}]
+    ['a newer run in which its job is renamed', {run: 43, job: 'other', cluster: 'b', namespaces: ['edge']}],
+    ['a newer run of another workflow that awaits the same', {run: 43, workflow: 'Other'}]
   ])('a red gives way to %s, in the same comment', async (_title, who) => {
     const {hub, report, shown} = pullRequest()
     await report(RED)
@@ -89,6 +99,14 @@ describe('one after the other', () => {
     const {notices} = await report(GREEN, who)
     expect(shown()).toEqual(['success', `${GREEN} ${who.cluster ?? 'a'}`])
     expect([hub.comments[0].id, notices]).toEqual([id, []])
+  })
+
+  test("another workflow's red stands for a day", async () => {
+    const {clock, report, shown} = pullRequest()
+    await report(RED)
+    await clock.advance(24 * 3_600_000)
+    await report(GREEN, {run: 43, workflow: 'Other', cluster: 'b'})
+    expect(shown()).toEqual(['success', GREEN_B])
   })
 
   test('a setup error gives way to a rerun with mended inputs', async () => {
@@ -146,7 +164,7 @@ describe('one after the other', () => {
 
   test("a newer run's pass replaces another job that was cancelled", async () => {
     const {report, shown} = pullRequest()
-    await report('cancelled', {job: 'other'})
+    await report('cancelled', {workflow: 'Other'})
     await report(GREEN, {run: 43, cluster: 'b'})
     expect(shown()).toEqual(['success', GREEN_B])
   })

@@ -150,6 +150,15 @@ test.each<[string, StepOptions, object, string[]]>([
   ["not for the rerun of a comment's event", {run: inEvent('issue_comment', '', 2)}, UNTAGGED, [TIP]],
   ['not for a comment about another commit', {run: inEvent('issue_comment')}, {revision: BUILT}, [BUILT]],
   ['for a comment', {run: inEvent('issue_comment')}, UNTAGGED, [TIP, PUSHED]],
+  ['for a dispatch by another workflow', {...NINE, run: {eventName: 'repository_dispatch'}}, UNTAGGED, [TIP, PUSHED]],
+  ['for a merge queue that squashes it', {run: inEvent('merge_group')}, UNTAGGED, [TIP, PUSHED]],
+  [
+    'not for a comment about an earlier build',
+    {run: inEvent('issue_comment')},
+    {version: `0.0.0-${BUILT.slice(0, 7)}`},
+    [TIP]
+  ],
+  ['for a comment about a dated build', {run: inEvent('issue_comment')}, {version: '0.0.0-20260102'}, [TIP, PUSHED]],
   ['for its own revision', NINE, {version: '', revision: PUSHED}, [PUSHED]],
   ['for a version that names it', NINE, {version: `0.0.0-${PUSHED.slice(0, 9)}`}, [TIP, PUSHED]],
   ['for a merge queue that holds it', {run: {...inEvent('merge_group'), sha: QUEUED}}, UNTAGGED, [QUEUED, PUSHED]]
@@ -162,4 +171,26 @@ test.each<[string, StepOptions, object, string[]]>([
   await job.finish(document(fields))
   expect([...new Set(hub.statuses.map(({sha}) => sha))].sort()).toEqual(commits.sort())
   expect([hub.comments.length, job.warnings]).toEqual([1, []])
+})
+
+const REFUSALS = [403, 404].map(status => ({status, message: 'Resource not accessible by integration'}))
+
+test.each(REFUSALS)("a comment's pull request gets its status when tags and commits answer $status", async refusal => {
+  const {hub, step} = repository()
+  hub.addPullRequest({number: 9, headSha: PUSHED})
+  hub.misbehave({on: /git\/|compare/, ...refusal})
+  await step({run: inEvent('issue_comment')}).finish(document(UNTAGGED))
+  expect(hub.statesOn(PUSHED)).toEqual({[CONTEXT]: 'success'})
+})
+
+test.each(REFUSALS)('nothing stays pending when the new reads answer $status', async refusal => {
+  const {hub, step} = repository()
+  hub.addCommit(OTHER, [TIP])
+  hub.misbehave({on: /^GET .*(compare|statuses|deployments)/, ...refusal})
+  const job = step({reporting: {environment: 'staging'}})
+  await job.update(pending({phase: 'release', version: ''}))
+  await job.update(pending(released(OTHER)))
+  await job.finish(document(released(OTHER)))
+  expect([hub.statesOn(TIP), hub.statesOn(OTHER)]).toEqual([{[CONTEXT]: 'error'}, {[CONTEXT]: 'success'}])
+  expect(hub.deployments[0].statuses.at(-1)?.state).toBe('success')
 })

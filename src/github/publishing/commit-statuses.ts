@@ -1,7 +1,7 @@
+import {hasEnded} from '../../model/snapshot.js'
 import type {Scene} from './scene.js'
 import {StatusHistory} from './status-history.js'
 import {NEVER, NOW, type Task} from './task.js'
-import {hasEnded} from '../../model/snapshot.js'
 
 // A fleet's statuses share a read. What it misses, the read after their writes puts right.
 const READ_TRUSTED_MS = 5_000

@@ -2,7 +2,7 @@ import {asRecord} from '../../model/json.js'
 import {isPending} from '../../model/snapshot.js'
 import {listSome} from '../../model/words.js'
 import type {GitHub} from '../api.js'
-import {GitHubError} from '../errors.js'
+import {GitHubError, isRefusal, unless} from '../errors.js'
 import type {Data, Rest} from '../octokit.js'
 import {unlessAbsent} from '../refs.js'
 import {fitLine} from '../text.js'
@@ -161,8 +161,8 @@ async function endingState(
   const state = result === 'pending' ? 'in_progress' : stateOf(result)
   if (state !== 'success') return state
   if (superseded) return 'inactive'
-  const recent = (await unlessAbsent(listRecent(github, own.place, signal))) ?? []
-  return (await newerRunIsLive(github, recent, own, signal)) ? 'inactive' : state
+  const asking = listRecent(github, own.place, signal).then(recent => newerRunIsLive(github, recent, own, signal))
+  return (await unless(asking, isRefusal)) ? 'inactive' : state
 }
 
 /** What `auto_inactive` would do, but sparing newer runs, and other components that share the environment. */

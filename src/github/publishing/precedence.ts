@@ -1,6 +1,9 @@
 // Whose word stands when several waits report under one name.
 import {RESULTS, type Signature} from './signature.js'
 
+// A workflow that was renamed or removed never takes its red back.
+const RED_STANDS_MS = 24 * 3_600_000
+
 export function rankOf({result}: Signature): number {
   return RESULTS.indexOf(result)
 }
@@ -38,11 +41,12 @@ export function standing(all: readonly Signature[], complete = true): Signature[
   return [...left]
 }
 
-/** A newer run replaces an older one, but for the red of another job that awaited something else. */
+/** A newer run replaces an older one, but for the recent red of another workflow that awaited something else. */
 export function outdates(later: Signature, earlier: Signature): boolean {
   if (earlier.job === '') return later.job !== '' && later.run >= earlier.run
   if (later.run <= earlier.run) return false
-  return !isRed(earlier) || later.job === '' || later.job === earlier.job || awaitSame(later, earlier)
+  if (!isRed(earlier) || later.job === '' || later.workflow === earlier.workflow) return true
+  return awaitSame(later, earlier) || later.startedAt - earlier.endedAt >= RED_STANDS_MS
 }
 
 /** A further step of one job that awaits the same again. Legs differ from it in their runners, or overlap in time. */

@@ -14,7 +14,8 @@ export interface Writer {
   wait: string
   run: number
   attempt: number
-  /** The workflow and the job, which all legs of a matrix share. Empty in a report that has no signature. */
+  workflow: string
+  /** All legs of a matrix share it. Empty in a report that has no signature. */
   job: string
   runner: string
   /** What the inputs ask for. */
@@ -29,7 +30,7 @@ export interface Signature extends Writer {
   result: Result
 }
 
-const SIGNATURE = /^(\w+)\.(\d+)\.(\d+)\.(\w+)\.(\w+)\.(\w+)\.(\w+)\.(\w+)\.(\w+)\.([a-z])$/
+const SIGNATURE = /^(\w+)\.(\d+)\.(\d+)\.(\w+)\.(\w+)\.(\w+)\.(\w+)\.(\w+)\.(\w+)\.(\w+)\.([a-z])$/
 const RUN_LINK = /\/actions\/runs\/(\d+)/g
 
 function digest(...parts: unknown[]): string {
@@ -41,7 +42,8 @@ export function writerOf(waitId: string, run: WorkflowRun, {goal, access}: Reque
     wait: digest(waitId),
     run: run.runId ?? 0,
     attempt: run.job?.attempt ?? 1,
-    job: digest(run.job?.workflow, run.job?.id),
+    workflow: digest(run.job?.workflow),
+    job: digest(run.job?.id),
     runner: digest(run.job?.runner),
     asked: digest(goal.targets, goal.selection, access.context),
     startedAt
@@ -54,24 +56,37 @@ export function clusterOf(snapshot: Snapshot | undefined): string {
 
 /** Short, since two of them have to fit in a link. */
 export function signatureText(signature: Signature): string {
-  const {wait, run, attempt, job, runner, asked, cluster, startedAt, endedAt, result} = signature
+  const {wait, run, attempt, workflow, job, runner, asked, cluster, startedAt, endedAt, result} = signature
   const times = [startedAt, Math.max(endedAt - startedAt, 0)].map(ms => Math.round(ms).toString(36))
-  return [wait, run, attempt, job, runner, asked, cluster, ...times, letterOf(result)].join('.')
+  return [wait, run, attempt, workflow, job, runner, asked, cluster, ...times, letterOf(result)].join('.')
 }
 
 export function readSignature(text: string): Signature | undefined {
-  const [, wait = '', run, attempt, job = '', runner = '', asked = '', cluster = '', start = '', length = '', letter] =
-    SIGNATURE.exec(text) ?? []
+  const [, wait = '', run, attempt, workflow = '', job = '', ...rest] = SIGNATURE.exec(text) ?? []
+  const [runner = '', asked = '', cluster = '', start = '', length = '', letter] = rest
   const result = RESULTS.find(each => letterOf(each) === letter)
   const startedAt = parseInt(start, 36)
   const times = {startedAt, endedAt: startedAt + parseInt(length, 36)}
-  return result && {wait, run: Number(run), attempt: Number(attempt), job, runner, asked, cluster, ...times, result}
+  return (
+    result && {
+      wait,
+      run: Number(run),
+      attempt: Number(attempt),
+      workflow,
+      job,
+      runner,
+      asked,
+      cluster,
+      ...times,
+      result
+    }
+  )
 }
 
 /** Of a report that has no signature, only the last link to a run tells anything. */
 export function unsigned(text: string, result: Result, id = 0): Signature {
   const run = Number([...text.matchAll(RUN_LINK)].at(-1)?.[1] ?? 0)
-  const unknown = {attempt: 0, job: '', runner: '', asked: '', cluster: '', startedAt: 0, endedAt: 0}
+  const unknown = {attempt: 0, workflow: '', job: '', runner: '', asked: '', cluster: '', startedAt: 0, endedAt: 0}
   return {wait: `unsigned ${run} ${id}`, run, ...unknown, result}
 }
 

@@ -2,6 +2,7 @@ import {hasEnded, type Snapshot} from '../../model/snapshot.js'
 import {passes} from '../../model/verdict.js'
 import {shortCommit} from '../../model/words.js'
 import {commitContains} from '../commits.js'
+import {isRefusal, unless} from '../errors.js'
 import type {CommitStatuses} from './commit-statuses.js'
 import {bareEndingOf, bareOutcome, outcomeOf, type Outcome} from './outcome.js'
 import {signatureOf, type Scene} from './scene.js'
@@ -74,7 +75,10 @@ export class StatusReport implements Report {
     if (!snapshot) return bareOutcome({})
     const {released, needed} = this.commits
     const needsProof = this.role === 'former' && (released !== '' || this.hasPassed)
-    if (!needsProof || (await commitContains(github, {commit: released, ancestor: needed}, signal))) {
+    if (
+      !needsProof ||
+      (await unless(commitContains(github, {commit: released, ancestor: needed}, signal), isRefusal))
+    ) {
       return outcomeOf(snapshot, render)
     }
     const where = released && `, which was made from ${shortCommit(released)}`

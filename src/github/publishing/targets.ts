@@ -13,10 +13,17 @@ import type {Warnings} from './warnings.js'
 // What was missing longer than this before the end may have appeared since.
 const MISS_TRUSTED_MS = 30_000
 
+// These are about a pull request's head as it is when they happen, and do not name it.
+const ABOUT_THE_HEAD = ['issue_comment', 'repository_dispatch', 'merge_group']
+// A run of digits alone is more likely a date or a build number.
+const HASH_IN_VERSION = /(?<![\da-f])(?=\d{0,39}[a-f])[\da-f]{7,40}(?![\da-f])/
+
 interface LookupResult<T> {
   value: T
   /** What was looked for did not exist. */
   missed?: boolean
+  /** GitHub would not say. */
+  refused?: boolean
 }
 
 /** Asks GitHub again whenever its question changes. */
@@ -91,7 +98,7 @@ export class CommitLookup extends Lookup<Released, string> {
       // An outage is no reason to put a verdict on a commit that may not be the released one.
       if (isTransient(error)) throw error
       this.warnings.failed(this.feature, error)
-      return {value: this.fallback(released)}
+      return {value: this.fallback(released), refused: true}
     }
   }
 
@@ -195,7 +202,7 @@ export class HeadLookup extends Lookup<OpenHead, boolean> {
     const [pull, commit] = [this.pullRequest.finding?.value, this.commit.finding]
     if (!pull || !commit || this.isFixed) return undefined
     const version = this.scene.snapshots[0]?.version ?? ''
-    return {head: pull.headSha, released: commit.value, version, assumed: commit.missed === true}
+    return {head: pull.headSha, released: commit.value, version, assumed: Boolean(commit.missed ?? commit.refused)}
   }
 
   protected async find(
@@ -203,9 +210,10 @@ export class HeadLookup extends Lookup<OpenHead, boolean> {
     signal: AbortSignal
   ): Promise<LookupResult<boolean>> {
     const {github, run, writer} = this.scene
-    // A comment asks about the head as it is then, which only its first attempt can know.
-    const isAskedAbout = assumed && run.eventName === 'issue_comment' && writer.attempt === 1
-    if (isAskedAbout || version.includes(shortCommit(head))) return {value: true}
+    if (version.includes(shortCommit(head))) return {value: true}
+    // Only the first attempt finds the head that the event was about.
+    const isAskedAbout = ABOUT_THE_HEAD.includes(run.eventName) && writer.attempt === 1
+    if (isAskedAbout && assumed && !HASH_IN_VERSION.test(version)) return {value: true}
     try {
       return {value: await commitContains(github, {commit: released, ancestor: head}, signal)}
     } catch (error) {
