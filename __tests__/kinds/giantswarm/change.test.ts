@@ -9,12 +9,14 @@ import {after} from '../../fixtures/story.js'
 import {waitingForCommit} from '../../judge/revision.js'
 import {NOW} from '../../judge/rules/shipper.js'
 import {MINUTE, naming, Waiting} from '../../judge/waiting.js'
-import {timestamp, type Manifest} from '../../lab/manifest.js'
+import {mergePatch, timestamp, type Manifest} from '../../lab/manifest.js'
 import {clusterOf} from '../outcome.js'
 
 const LONG_AGO = NOW - 600 * MINUTE
 const FETCHED = NOW - MINUTE
 const PAUSED = {metadata: {annotations: {'app-operator.giantswarm.io/paused': 'true'}}}
+const NEW_CONFIG = {spec: {extraConfigs: [{name: 'more'}]}}
+const NEW_TIMEOUT = {spec: {upgrade: {timeout: '9m'}}}
 const CHARTED = {metadata: {labels: {'helm.sh/chart': 'bundle-2.0.0'}}}
 
 /** An App at the wanted version, by when each part was last written. */
@@ -29,7 +31,8 @@ function written(times: Record<string, number> = {}, patch: object = {}, state =
     entry('app-operator', status, {'f:status': {}}),
     entry('kubectl-label', NOW, {'f:metadata': {'f:labels': {'f:team': {}}}})
   ]
-  const object = app({generation}, {spec: {userConfig: {configMap: {name: 'values', namespace: 'apps'}}}, ...patch})
+  const userConfig = {configMap: {name: 'values', namespace: 'apps'}}
+  const object = mergePatch(app({generation}, {spec: {userConfig}}), patch)
   const release = {status: state, lastDeployed: timestamp(deployed)}
   return {...object, metadata: {...object.metadata, managedFields}, status: {version: WANTED, release}}
 }
@@ -79,13 +82,20 @@ describe('a commit', () => {
   test.each([
     ['only relabels the App', {}, 2, 'rolled_out'],
     ['only pauses it', PAUSED, 2, 'rolled_out'],
-    ['changes the spec', {}, 3, 'pending'],
-    ['changes the spec of one that a chart relabels', CHARTED, 3, 'pending']
+    ['changes only how Helm is to run', NEW_TIMEOUT, 3, 'rolled_out'],
+    ['changes the spec', NEW_CONFIG, 3, 'pending'],
+    ['changes the spec of one that a chart relabels', {...CHARTED, ...NEW_CONFIG}, 3, 'pending']
   ])('that is seen to arrive, and %s', (_title, patch, generation, verdict) => {
     const behind = after(kustomization({name: 'root'}), apply(OLD, [app()]))
     const waiting = committed(behind, written())
     expect(waiting.see().verdict).toBe('pending')
     expect(waiting.see(root, written({spec: FETCHED, generation}, patch)).verdict).toBe(verdict)
+  })
+
+  test('that gives a failed release more time is not failed by that failure', () => {
+    const waiting = committed(after(kustomization({name: 'root'}), apply(OLD, [app()])), written({}, {}, 'failed'))
+    waiting.see()
+    expect(waiting.see(root, written({spec: FETCHED, generation: 3}, NEW_TIMEOUT, 'failed')).verdict).toBe('pending')
   })
 
   test('is waited for when a later one has been applied since', () => {
@@ -110,13 +120,18 @@ describe('a commit', () => {
 })
 
 describe('a write that is not known to be awaited', () => {
+  const forVersion = (object: Manifest) => new Waiting([object])
+
   test.each([
-    ['under a wait for the version, which runs', (object: Manifest) => new Waiting([object]), {}],
-    ['by a chart, which relabels the App with each version', committed, CHARTED]
-  ])('%s, is given a moment', (_title, waitFor, patch) => {
-    const waiting = waitFor(written({spec: NOW}, patch))
+    ['to its spec, under a wait for the version', forVersion, {spec: NOW}, {}, 130_000],
+    ['to its values, under a wait for the version', forVersion, {config: NOW}, {}, 130_000],
+    ['by a chart, which relabels the App with each version', committed, {spec: NOW}, CHARTED, 10_000],
+    ['by a chart, which relabels its values too', committed, {config: NOW}, CHARTED, 130_000]
+  ])('%s, has a while to show, and then passes', (_title, waitFor, times, patch, ms) => {
+    const waiting = waitFor(written(times, patch))
     waiting.cluster.now = NOW
-    expect([waiting.see().verdict, waiting.after(10_000).verdict]).toEqual(['pending', 'rolled_out'])
+    const seen = [waiting.see(), waiting.after(ms - 1000), waiting.after(1000)]
+    expect(seen.map(({verdict}) => verdict)).toEqual(['pending', 'pending', 'rolled_out'])
   })
 
   test.each([

@@ -11,7 +11,7 @@ import {
 } from '../../judge/api/index.js'
 import type {Context, DeployerJudgement, DeployerKind, Memory, Status} from '../../judge/api/index.js'
 import {formatDuration} from '../../model/words.js'
-import {bareVersion, sameVersion} from '../../versions/version.js'
+import {bareVersion, metadataOf, sameVersion} from '../../versions/version.js'
 import {helmSelector} from '../common/helm.js'
 import {pinnedElsewhere} from '../common/version-selector.js'
 import {noteSpec, RESYNC_MS, unappliedChange, type Change} from './change.js'
@@ -80,10 +80,6 @@ function isReported({spec, status}: App, version: string): boolean {
   return sameVersion(reported, version) && (asked === '' || asked === metadataOf(reported))
 }
 
-function metadataOf(version: string): string {
-  return version.split(/[+_]/)[1] ?? ''
-}
-
 /** What the status still shows of a failure at the version, whatever the spec has come to ask for. */
 function failureAt(object: App, version: string): string | undefined {
   const state = releaseStatus(object)
@@ -138,7 +134,7 @@ function heldBy(annotation: string): Status {
 function neverApplied({what}: Change): Status {
   return unverified(
     `${what} has changed, but Helm has not run in the ${formatDuration(RESYNC_MS)} since`,
-    'Check that app-operator and chart-operator are at work. They skip a change that alters no values: if this is one, set `allow-unverified: true`.'
+    'Check that app-operator and chart-operator are at work. They skip a change that alters no values, such as a new label: if this is one, set `allow-unverified: true`.'
   )
 }
 

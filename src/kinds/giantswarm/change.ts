@@ -1,14 +1,17 @@
 // An App's status has no generation. All that shows new values under the same version is a later `lastDeployed`.
 
 import {flagKey, idOf, timeOf, timerKey, valueKey, type Context, type Wanted} from '../../judge/api/index.js'
+import {digestOfJson} from '../../model/digest.js'
 import {describe} from '../../model/words.js'
-import {configsOf, type App} from './resource.js'
+import {configsOf, releaseStatus, type App} from './resource.js'
 
 // Times have whole seconds, and `lastDeployed` is from the clock of chart-operator's machine.
 const CLOCK_SLACK_MS = 2_000
 // The operators act at once, or else when they look at everything again, after five minutes.
 export const RESYNC_MS = 330_000
-// For a write that may well change no values: they take about a second to upgrade a release that has no hooks.
+// However long its hooks take, chart-operator tells of an upgrade after two minutes, as its own chart sets it up.
+const REPORT_MS = 130_000
+// For a write that is most likely just a label: they take about a second to upgrade a release that has no hooks.
 const REACTION_MS = 10_000
 
 const SPEC = valueKey<SpecWrite>()
@@ -20,7 +23,7 @@ const UNAPPLIED = timerKey()
 export interface Change {
   /** `its spec`. */
   what: string
-  /** Whether it is known to be part of what is awaited. Any other change is only given a moment. */
+  /** Whether it is known to be part of what is awaited. Any other change only has a while to show. */
   isAwaited: boolean
   /** The operators have had their time. */
   isOverdue: boolean
@@ -28,6 +31,7 @@ export interface Change {
 
 interface SpecWrite {
   generation: number | undefined
+  digest: string
   at: number
   /** Whether that write is taken to have changed the spec, and not just a label. */
   isCertain: boolean
@@ -43,7 +47,12 @@ export function noteSpec(object: App, {memory}: Context): SpecWrite {
   const known = memory.get(SPEC, id)
   // A watch may lag behind a fresh read.
   if (known && (known.generation ?? 0) >= (generation ?? 0)) return known
-  const write = {generation, at: writes?.spec ?? 0, isCertain: known !== undefined || !writes?.isRelabelled}
+  const digest = digestOfJson(object.spec)
+  // A new timeout or the like starts no upgrade, but may mend one that has failed.
+  const write =
+    known?.digest === digest && releaseStatus(object) === 'deployed'
+      ? {...known, generation}
+      : {generation, digest, at: writes?.spec ?? 0, isCertain: known !== undefined || !writes?.isRelabelled}
   memory.set(SPEC, id, write)
   return write
 }
@@ -54,10 +63,12 @@ export function unappliedChange(object: App, wanted: Wanted, context: Context): 
   const deployedAt = timeOf(object.status?.release?.lastDeployed)
   if (deployedAt === undefined) return undefined
   const applied = wanted.type === 'spec' ? wanted.applied : undefined
-  const {configuration = 0, status = 0} = object.writes ?? {}
+  const {configuration = 0, status = 0, isRelabelled} = object.writes ?? {}
+  const spec = noteSpec(object, context)
   const writes = [
-    {what: 'its spec', ...noteSpec(object, context)},
-    {what: 'its configuration', at: configuration, isCertain: true}
+    {what: 'its spec', at: spec.at, isCertain: spec.isCertain, graceMs: spec.isCertain ? REPORT_MS : REACTION_MS},
+    // A chart relabels the ConfigMaps beside the App too, and app-operator takes that for a change.
+    {what: 'its configuration', at: configuration, isCertain: !isRelabelled, graceMs: REPORT_MS}
   ].filter(({at}) => {
     // A status that was written later answers the write, unless it was seen to come back unchanged.
     const isUnanswered = wanted.type === 'chart' ? at > status : at >= status
@@ -66,13 +77,14 @@ export function unappliedChange(object: App, wanted: Wanted, context: Context): 
   // app-operator's annotation comes a moment after the change, and never if it is down.
   const since = applied?.since ?? 0
   const changed = deployedAt < since - CLOCK_SLACK_MS && configsOf(object).find(config => applied?.hasChanged(config))
-  if (changed) writes.unshift({what: describe(changed), at: since, isCertain: true})
+  if (changed) writes.unshift({what: describe(changed), at: since, isCertain: true, graceMs: REPORT_MS})
 
-  const changes = writes.map(({what, at, isCertain}): Change => {
+  const changes = writes.map(({what, at, isCertain, graceMs}): Change => {
     const id = idOf(object, what, at)
     const isInTime = at >= (applied?.since ?? view.now - RESYNC_MS) - CLOCK_SLACK_MS
     const isAwaited = memory.seen(AWAITED, id, wanted.type === 'spec' && isCertain && isInTime)
-    return {what, isAwaited, isOverdue: memory.heldFor(UNAPPLIED, id, isAwaited ? RESYNC_MS : REACTION_MS, at)}
+    const patienceMs = isAwaited ? RESYNC_MS : isInTime ? graceMs : REACTION_MS
+    return {what, isAwaited, isOverdue: memory.heldFor(UNAPPLIED, id, patienceMs, at)}
   })
   return changes.find(({isAwaited}) => isAwaited) ?? changes.find(({isOverdue}) => !isOverdue)
 }

@@ -17,6 +17,7 @@ export interface App extends KubeObject {
     namespace: string
     version: string
     catalog: string
+    catalogNamespace?: string
     kubeConfig?: {inCluster?: boolean; secret?: {name: string; namespace?: string}; context?: {name?: string}}
     config?: Config
     userConfig?: Config
@@ -36,9 +37,10 @@ export const apps = defineResource<App>(
   'apps.application.giantswarm.io',
   ['v1alpha1'],
   ({metadata, spec, status}) => ({
+    // Only what can make Helm run, so that any difference in it is a change to wait for.
     spec: {
       ...pick({...UNSET, ...spec}, 'name', 'namespace', 'version', 'catalog', 'kubeConfig'),
-      ...pick(spec, 'config', 'userConfig', 'extraConfigs')
+      ...pick(spec, 'catalogNamespace', 'config', 'userConfig', 'extraConfigs')
     },
     status,
     writes: writesOf(metadata)
