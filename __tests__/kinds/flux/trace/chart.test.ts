@@ -144,6 +144,22 @@ describe('a chart in Git that keeps its version', () => {
     expect(waiting.see(git(LATER), ...unbuilt(LATER)).verdict).toBe('pending')
   })
 
+  test.each([
+    ['edits Chart.yaml but not the version', unbuilt(LATER), 'rollout_failed'],
+    ['bumps it', [chart(LATER, WANTED, 0), release(WANTED, 0)], 'rolled_out']
+  ])('when it is seen to arrive with a later commit, and one of them %s', (_name, built, verdict) => {
+    const waiting = changing([TEMPLATE], [git(OLD), ...unbuilt(OLD)], {}, [TEMPLATE, CHART_FILE])
+    waiting.see()
+    waiting.see(git(LATER), ...built)
+    expect(waiting.atDeadline().verdict).toBe(verdict)
+  })
+
+  test('is not taken for unbuilt when the watch of its repository lags', () => {
+    const waiting = changing([CHART_FILE], [git(OLD), chart(COMMIT, WANTED, 2 * MINUTE), release(WANTED, 2 * MINUTE)])
+    waiting.see()
+    expect(waiting.see(git(LATER), chart(LATER, WANTED, 2 * MINUTE)).verdict).toBe('rolled_out')
+  })
+
   test('stays green under a later commit once it was seen built from ours', () => {
     const waiting = changing([TEMPLATE], [git(), chart(COMMIT, WANTED, 0), release(WANTED, 0)])
     waiting.see()

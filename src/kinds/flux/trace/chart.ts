@@ -1,6 +1,7 @@
 // A commit's way through a HelmChart. Unless told otherwise, Flux builds a chart in Git again only for a new version.
 import {conditionOf, fetching, flagKey, idOf, nameOf, timerKey, type Status} from '../../../judge/api/index.js'
 import {listSome, shortCommit} from '../../../model/words.js'
+import {desiredCommit} from '../../common/desired.js'
 import {shortRevision} from '../../common/git.js'
 import {suspension} from '../common.js'
 import {revisionOf, sourceTrouble, storedAt, unfetchedSpec, type Source} from '../sources.js'
@@ -22,6 +23,14 @@ export function throughChart(lineage: Built, arrived: Arrived, trail: Trail): Pr
   const {commit, fetchedAt} = arrived
   const lacking = awaitBuild(lineage, trail) ?? awaitBump(lineage, arrived, trail)
   return lacking ? {lacking} : {commit, fetchedAt}
+}
+
+/** For a chart whose repository lacks the commit. Whatever comes with the commit, this version was built without it. */
+export function noteUnbuilt({source: chart, input}: Built, {revision, context}: Trail): void {
+  const held = revisionOf(input.source)
+  const isOfHeld = chart.status?.observedSourceArtifactRevision === held && holdsWhatItBuilt(chart)
+  if (input.via === 'include' || !isOfHeld || desiredCommit(revision, context.view).accepts(held)) return
+  context.memory.seen(LEFT_UNBUILT, idOf(chart, revisionOf(chart)), true)
 }
 
 /** The files of the chart that the awaited commit changed. Null where that cannot be told. Throws Unavailable. */

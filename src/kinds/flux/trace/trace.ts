@@ -1,7 +1,7 @@
 // Rule 4 for Flux: how far the awaited commit has come down the chain of sources that ends at a deployer.
 import {mapTogether, revisionWanted, type Context, type Later, type Wanted} from '../../../judge/api/index.js'
 import {suspension} from '../common.js'
-import {throughChart} from './chart.js'
+import {noteUnbuilt, throughChart} from './chart.js'
 import {throughCheckout, throughInclude} from './checkout.js'
 import {throughGenerator} from './generated.js'
 import {lineageOf, type Lineage} from './lineage.js'
@@ -46,6 +46,7 @@ function progressOf(lineage: Lineage, trail: Trail): Progress {
     mapTogether(inputs, input => progressOf(input, trail)),
     trail
   )
+  if (above.lacking && lineage.via === 'chart') noteUnbuilt(lineage, trail)
   if (above.lacking) return above
   if (lineage.via === 'chart') return throughChart(lineage, above, trail)
   return lineage.via === 'include' ? throughInclude(lineage, above, trail) : throughGenerator(lineage, above, trail)
