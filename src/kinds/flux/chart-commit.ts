@@ -16,7 +16,7 @@ export function awaitCommit(
   {chain, artifact}: ChartSource,
   wanted: Wanted,
   context: Context
-): Pick<Status, 'later'> & {lacking?: Status} {
+): Pick<Status, 'later'> & {lacking?: Status; trace?: Trace} {
   // Until Flux has made the release's HelmChart, the chain ends at the repository.
   const source = chain.at(-1)
   const {chartVersion, lastDeployed} = newestEntry(release) ?? {}
@@ -26,14 +26,14 @@ export function awaitCommit(
   if (!trace) return {}
 
   const lacking = trace.lacking ?? (release.spec.suspend && artifact?.unloaded ? suspension(release) : undefined)
-  if (lacking?.state === 'suspended') return {lacking: {...lacking, asksForChange: changesChart(trace)}}
+  if (lacking?.state === 'suspended') return {trace, lacking: {...lacking, asksForChange: changesChart(trace)}}
   if (!trace.lacking && trace.lineage.via === 'generator' && (timeOf(lastDeployed) ?? 0) < (trace.unannouncedAt ?? 0)) {
     context.remarks.unverified(
       `${nameOf(trace.lineage.source)} takes its revision from another source, so Flux does not upgrade for a commit`,
       `Remove \`revision\` from that artifact in ${nameOf(trace.lineage.generator)}.`
     )
   }
-  return {lacking, later: trace.later}
+  return {trace, lacking, later: trace.later}
 }
 
 function changesChart({lineage, trail}: Trace): boolean {

@@ -11,7 +11,7 @@ import type {Context, View} from '../../judge/api/index.js'
 import {defineResource, type Condition, type KubeObject, type ObjectRef, type Resource} from '../../model/kubernetes.js'
 import {pick} from '../../model/trim.js'
 import {currentCondition, reconcileRequest, SOURCE_GROUP, type FluxReference, type FluxStatus} from './common.js'
-import {editedWhileSuspended, type Edited} from './suspended-edit.js'
+import {editedWhileSuspended, type Edited} from './edited-at.js'
 
 export const ORIGIN_REVISION = 'org.opencontainers.image.revision'
 export const ORIGIN_SOURCE = 'org.opencontainers.image.source'

@@ -1,12 +1,14 @@
 import {describe, expect, test} from '@jest/globals'
-import {COMMIT} from '../../../fixtures/commits.js'
+import {COMMIT, LATER, OLD} from '../../../fixtures/commits.js'
 import {condition, PREVIOUS, WANTED} from '../../../fixtures/common.js'
 import {generatedHelmChart, helmChart, helmRelease, helmRepository} from '../../../fixtures/flux.js'
-import {gitRepository} from '../../../fixtures/kustomization.js'
+import {apply, gitRepository, kustomization} from '../../../fixtures/kustomization.js'
 import {after, editSpec} from '../../../fixtures/story.js'
 import {waitingForCommit} from '../../../judge/revision.js'
-import {naming} from '../../../judge/waiting.js'
+import {MINUTE, naming} from '../../../judge/waiting.js'
+import type {Manifest} from '../../../lab/manifest.js'
 import {GREEN, isSuspended, testCases, waits} from '../../outcome.js'
+import {writtenAgo} from '../written.js'
 import {digest, oci, patch, ran, release, revision, SUSPEND} from './parts.js'
 
 const suspend = editSpec({suspend: true})
@@ -40,9 +42,45 @@ describe('a suspended release that is judged by its own spec', () => {
     ['passes if suspending was its only edit', [oci(), release(ran(WANTED), suspend)], PASSES, named],
     ['needs a person after another', [oci(), release(ran(WANTED), suspend, newValues, observed)], PAUSED, named],
     ['or after one that came just before', [oci(), release(ran(WANTED), newValues, suspend)], PAUSED, named],
+    ['however old that is', [oci(), writtenAgo(600 * MINUTE, release(ran(WANTED), suspend, newValues))], PAUSED, named],
     ['passes if its source was only suspended', [suspendedSource(2), release(ran(WANTED))], PASSES, named],
     ['needs a person if that was edited too', [suspendedSource(3), release(ran(WANTED))], PAUSED, named]
   ])
+})
+
+describe('a suspended release that a commit applies', () => {
+  const root = (commit: string) => after(kustomization(), apply(commit, [release()]))
+  const git = (fetched = COMMIT, age = MINUTE) => gitRepository({fetched, fetchedAt: Date.now() - age})
+  const edited = release(ran(WANTED), suspend, newValues)
+  const source = after(oci(), suspend, editSpec({interval: '1h'}))
+
+  test.each<[string, Manifest[], string]>([
+    ['is left behind with an earlier edit', [git(), oci(), writtenAgo(3 * MINUTE, edited)], 'rolled_out'],
+    ['or an earlier edit of its source', [git(), writtenAgo(3 * MINUTE, source), release(ran(WANTED))], 'rolled_out'],
+    ["needs a person for the commit's edit", [git(), oci(), writtenAgo(0, edited)], 'paused'],
+    ['also in a rerun', [git(COMMIT, 90 * MINUTE), oci(), writtenAgo(89 * MINUTE, edited)], 'paused'],
+    ['also of its source', [git(), writtenAgo(0, source), release(ran(WANTED))], 'paused']
+  ])('%s', (_title, given, verdict) => {
+    expect(waitingForCommit([root(COMMIT), ...given], PAUSE).see().verdict).toBe(verdict)
+  })
+
+  test.each([
+    [2 * MINUTE, 'paused'],
+    [600 * MINUTE, 'rolled_out']
+  ])('under a later commit, with an edit %i ms ago, is %s', (age, verdict) => {
+    const given = [git(LATER), root(LATER), oci(), writtenAgo(age, edited)]
+    expect(waitingForCommit(given, PAUSE).see().verdict).toBe(verdict)
+  })
+
+  test.each([
+    ['only suspends it', {suspend: true}, 'rolled_out'],
+    ['suspends it and changes its values at once', {suspend: true, values: {a: 1}}, 'paused']
+  ])('when the commit is seen to arrive, and %s', (_title, spec, verdict) => {
+    const before = release(ran(WANTED))
+    const waiting = waitingForCommit([git(OLD), root(OLD), oci(), before], PAUSE)
+    waiting.see()
+    expect(waiting.see(git(), root(COMMIT), writtenAgo(0, after(before, editSpec(spec)))).verdict).toBe(verdict)
+  })
 })
 
 describe("a suspended release of a chart in the commit's repository", () => {

@@ -189,6 +189,20 @@ describe('a commit that changes what is behind valuesFrom', () => {
     expect(waitAfter('', {earlier: [editSpec({suspend: true})]}).waiting.see().verdict).toBe('rolled_out')
   })
 
+  test('leaves alone a suspended release whose values an earlier commit changed', () => {
+    const {waiting} = waitAfter(CHANGED, {earlier: [editSpec({suspend: true})], eventAgeMs: 20 * MINUTE})
+    expect(waiting.see(gitRepository({fetchedAt: Date.now() - MINUTE})).verdict).toBe('rolled_out')
+  })
+
+  test.each([
+    [NAMESPACE, 'unverified'],
+    ['flux-system', 'rolled_out']
+  ])('with a role for its namespace alone, and the events of %s forbidden, is %s', (applier, verdict) => {
+    const {release, waiting} = waitAfter('', {goal: {namespaces: [NAMESPACE]}})
+    const labelled = mergePatch(release, {metadata: {labels: {'kustomize.toolkit.fluxcd.io/namespace': applier}}})
+    expect(waiting.cannotRead('forbidden', 'Event').see(labelled).verdict).toBe(verdict)
+  })
+
   test('waits for the events to be read, and is unverified if they may not be', () => {
     const {waiting} = waitAfter('')
     expect(waiting.cannotRead('loading', 'Event').see().verdict).toBe('pending')

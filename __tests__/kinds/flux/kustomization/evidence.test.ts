@@ -4,6 +4,7 @@ import {COMMIT, LATER, OLD} from '../../../fixtures/commits.js'
 import {manifest} from '../../../fixtures/common.js'
 import {ociRepository} from '../../../fixtures/flux.js'
 import {apply, checkHealth, failRun, gitRepository, kustomization, startRun} from '../../../fixtures/kustomization.js'
+import {writtenAgo} from '../written.js'
 import {after, editSpec, type Move} from '../../../fixtures/story.js'
 import {deployment} from '../../../fixtures/workloads.js'
 import {waitingForCommit} from '../../../judge/revision.js'
@@ -88,12 +89,6 @@ test('its labels tell which Kustomization applied an object', () => {
 describe('a suspended Kustomization', () => {
   const suspend = editSpec({suspend: true})
   const edit = editSpec({targetNamespace: 'shop'})
-  const writtenAgo = (ms: number, object: Manifest) => {
-    const entry = (field: string, time: number) => ({manager: field, time: timestamp(time), fieldsV1: {[field]: {}}})
-    return mergePatch(object, {
-      metadata: {managedFields: [entry('f:spec', Date.now() - ms), entry('f:status', Date.now())]}
-    })
-  }
   const behind = (...moves: Move[]) => after(kustomization(), apply(OLD, [web]), ...moves)
   const rootOf = (child: Manifest) => after(kustomization({name: 'root'}), apply(COMMIT, [child]))
   const look = (given: Manifest[], files: string[] = []) => {
@@ -133,6 +128,34 @@ describe('a suspended Kustomization', () => {
     waiting.see()
     waiting.after(60 * MINUTE)
     expect(waiting.see(gitRepository({fetched: LATER})).verdict).toBe('paused')
+  })
+
+  test.each([
+    [COMMIT, 'paused'],
+    [OLD, 'rolled_out']
+  ])(
+    'edited before its own source had the commit, by a Kustomization whose source holds %s, is %s',
+    (held, verdict) => {
+      const early = gitRepository(
+        {name: 'early', fetched: held, fetchedAt: Date.now() - 6 * MINUTE},
+        {spec: {suspend: held === OLD}}
+      )
+      const labels = {[`${PREFIX}/namespace`]: 'apps', [`${PREFIX}/name`]: 'fleet'}
+      const object = mergePatch(writtenAgo(5 * MINUTE, applying([web], {}, suspend, edit)), {metadata: {labels}})
+      const fleet = after(kustomization({name: 'fleet', source: early}), apply(held, [object]))
+      expect(look([early, fleet, object]).see().verdict).toBe(verdict)
+    }
+  )
+
+  test.each([
+    ['is left behind with an edit from just before the commit', MINUTE, 3 * MINUTE, 'rolled_out'],
+    ["needs a person for the commit's edit in a rerun", 90 * MINUTE, 89 * MINUTE, 'paused']
+  ])("of somebody else's artifact %s", (_name, commitAge, editAge, verdict) => {
+    const source = ociRepository()
+    const ran = after(kustomization({source}), apply(source.status.artifact.revision, [web]))
+    const reader = writtenAgo(editAge, after(ran, suspend, edit))
+    const given = [gitRepository({fetchedAt: Date.now() - commitAge}), web, source, reader, rootOf(reader)]
+    expect(waitingForCommit(given, {onPause: 'succeed'}).see().verdict).toBe(verdict)
   })
 
   test.each([

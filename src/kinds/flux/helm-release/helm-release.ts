@@ -14,7 +14,7 @@ import {applierOf, managedBy, releaseOf} from './managed.js'
 import {chartNameOf, chartsOfHelmReleases, matchHelmReleases} from './match.js'
 import {helmReleases, TOO_OLD_VERSION, type HelmRelease} from './resource.js'
 import {runningVersion} from './status.js'
-import {withheldChange} from './suspended.js'
+import {noteValues, withheldChange} from './suspended.js'
 import {awaitValues} from './values.js'
 
 // How the status is written: https://github.com/fluxcd/helm-controller/tree/v1.6.3/internal/reconcile
@@ -30,6 +30,7 @@ export const helmRelease: DeployerKind<HelmRelease> = {
   matchRevision: matchChartReaders,
   chartsIn: chartsOfHelmReleases,
   applierOf,
+  noteBefore: noteValues,
   isSuspended: ({spec}) => spec.suspend === true,
   judge(object, wanted, context) {
     if (object.apiVersion.endsWith(`/${TOO_OLD_VERSION}`)) throw tooOld(object)
@@ -43,7 +44,7 @@ export const helmRelease: DeployerKind<HelmRelease> = {
     const status = commit.lacking ?? {later: commit.later, ...computeStatus(object, source, desired, context)}
     const isAtRest = status.state === 'rolled_out' || status.state === 'failed' || status.attemptFailed
     const behind =
-      withheldChange(object, source, wanted, status, context) ??
+      withheldChange(object, {wanted, source, trace: commit.trace, status}, context) ??
       commit.lacking ??
       (isAtRest && revisionWanted(wanted) ? awaitValues(object, context) : undefined)
     const release = releaseOf(object, desired)

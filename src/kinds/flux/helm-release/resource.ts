@@ -1,6 +1,9 @@
+import {digestOfJson} from '../../../model/digest.js'
+import {asRecord} from '../../../model/json.js'
 import {defineResource, type KubeObject} from '../../../model/kubernetes.js'
 import {pick} from '../../../model/trim.js'
 import type {FluxInventory, FluxKubeConfig, FluxReference, FluxStatus} from '../common.js'
+import {editedWhileSuspended, type Edited} from '../edited-at.js'
 
 /** One Helm revision. */
 export interface HistoryEntry {
@@ -32,7 +35,9 @@ export interface ChartTemplate {
   sourceRef: FluxReference
 }
 
-export interface HelmRelease extends KubeObject {
+export interface HelmRelease extends KubeObject, Edited {
+  /** Ours: stands for what the spec gives the chart to render with, which is large and may be secret. */
+  valuesDigest?: string
   spec: {
     suspend?: boolean
     interval?: string
@@ -71,7 +76,9 @@ export const helmReleases = defineResource<HelmRelease>(
   'HelmRelease',
   'helmreleases.helm.toolkit.fluxcd.io',
   ['v2', 'v2beta2', TOO_OLD_VERSION],
-  ({spec, status}) => ({
+  ({spec, status, ...common}) => ({
+    ...editedWhileSuspended({...common, spec}),
+    valuesDigest: digestOfJson(pick(asRecord(spec), 'values', 'valuesFrom', 'postRenderers')),
     spec: pick(
       spec,
       'suspend',

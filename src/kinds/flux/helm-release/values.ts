@@ -17,16 +17,14 @@ import type {Context, Status} from '../../../judge/api/index.js'
 import {parseGoDuration} from '../../../model/duration.js'
 import {describe} from '../../../model/words.js'
 import {requestOnceIdle} from '../common.js'
-import {changedAt} from '../kustomization/changes.js'
+import {changedAt, EVENT_LAG_MS} from '../kustomization/changes.js'
+import {applierOf} from '../kustomization/managed.js'
 import {kustomizations} from '../kustomization/resource.js'
 import {helmReleases, type HelmRelease} from './resource.js'
 import {isBusy, isReady, stallOf} from './status.js'
 
 const APPLIER_NAMESPACE = 'kustomize.toolkit.fluxcd.io/namespace'
-const APPLIER_NAME = 'kustomize.toolkit.fluxcd.io/name'
-// The event is written once everything is applied, and a release that watches its values starts before that.
-const EVENT_LAG_MS = 10_000
-// One that the same run has edited starts even earlier if the Kustomization is large.
+// A release that the same run has edited starts long before the event if the Kustomization is large.
 const LONGEST_APPLY_MS = 60_000
 // Flux spreads its intervals by 5%, and a run takes a moment to show.
 const JITTER = 1.05
@@ -60,13 +58,9 @@ export function awaitValues(release: HelmRelease, context: Context): Status | un
   return deploying(`has not read the changed ${change.name} yet (${outlook})`, nextStep)
 }
 
-/** Throws Unavailable. */
-export function hasUnreadValues(release: HelmRelease, context: Context): boolean {
-  return unreadChange(release, context) !== undefined
-}
-
-function unreadChange(release: HelmRelease, context: Context): ValuesChange | undefined {
-  const {view, memory, remarks} = context
+/** The latest change behind `valuesFrom` that the release has not read. Throws Unavailable. */
+export function unreadChange(release: HelmRelease, context: Context): ValuesChange | undefined {
+  const {view, memory, remarks, selection} = context
   const applier = release.metadata.labels?.[APPLIER_NAMESPACE]
   const refs = (release.spec.valuesFrom ?? []).map(({kind, name}) => ({kind, name, namespace: namespaceOf(release)}))
   if (!applier || refs.length === 0) return undefined
@@ -78,6 +72,8 @@ function unreadChange(release: HelmRelease, context: Context): ValuesChange | un
       .map(change => ({...change, withRelease: editedAt >= change.at}))
   })
   if (shown instanceof Unavailable) {
+    // A Kustomization outside `namespaces` is not waited for, and neither is what it changes.
+    if (selection.namespaces.length > 0 && !selection.namespaces.includes(applier)) return undefined
     remarks.unverified(
       `${shown.message}, so a change behind \`valuesFrom\` may not have been applied`,
       howToGrant(shown)
@@ -100,7 +96,7 @@ function unreadChange(release: HelmRelease, context: Context): ValuesChange | un
  * run, and a repeat from after this is no commit's doing.
  */
 function appliedAt(release: HelmRelease, namespace: string, {view, memory}: Context): number {
-  const name = release.metadata.labels?.[APPLIER_NAME]
+  const name = applierOf(release)?.name
   const applier = name ? attempt(() => view.get(kustomizations, namespace, name)) : undefined
   const {lastAppliedRevision, lastAttemptedRevision} =
     (applier instanceof Unavailable ? undefined : applier?.status) ?? {}

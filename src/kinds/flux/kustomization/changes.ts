@@ -5,6 +5,8 @@ import type {ObjectName} from '../../../model/kubernetes.js'
 /** A run that changes anything leaves an event with a line for each object, such as `Secret/shop/values configured`. */
 export const kustomizationEvents = eventsWhere('involvedObject.kind=Kustomization')
 
+// The event is written once everything is applied, and whatever watches a changed object starts before that.
+export const EVENT_LAG_MS = 10_000
 export const SECOND_MS = 1_000
 const RUN_ENDED = /Reconciliation finished in (\S+),/
 

@@ -11,13 +11,13 @@ import {
   valueKey
 } from '../../../judge/api/index.js'
 import type {Context, KubeEvent, Status} from '../../../judge/api/index.js'
-import {parseGoDuration} from '../../../model/duration.js'
 import type {ObjectName} from '../../../model/kubernetes.js'
 import {describe} from '../../../model/words.js'
 import {requestOnceIdle, resolveReference} from '../common.js'
 import {changesOf, goodRunBeganAt, momentOf, SECOND_MS} from './changes.js'
+import {endOf, hasRebuiltAround, recordedStart, watchRuns} from './good-runs.js'
 import {applierOf} from './managed.js'
-import {kustomizations, type Kustomization, type Runs} from './resource.js'
+import {kustomizations, type Kustomization} from './resource.js'
 
 /** Something that only a run which began after `at` has read. */
 export interface Change {
@@ -25,12 +25,7 @@ export interface Change {
   at: number
 }
 
-// The event is written once everything is applied, and a Kustomization that watches its inputs starts before that.
-const EVENT_LAG_MS = 10_000
-
 const CHANGES = valueKey<ReadonlyMap<string, Change>>()
-const RUN_BEGAN = valueKey<number>()
-const GOOD_RUN_BEGAN = valueKey<number>()
 
 /** The latest change to `substituteFrom`, or to a source under an old revision, that is not applied. Throws Unavailable. */
 export function unreadChange(
@@ -125,46 +120,4 @@ function withEarlier(object: Kustomization, shown: readonly Change[], {memory}: 
   for (const change of shown) if (change.at > (changes.get(change.name)?.at ?? 0)) changes.set(change.name, change)
   memory.set(CHANGES, idOf(object), changes)
   return [...changes.values()]
-}
-
-/** When the last good run began that was watched from its start; 0 for none. */
-function watchRuns(object: Kustomization, {memory}: Context): number {
-  const {status, lastTransitionTime} = conditionOf(object, 'Ready') ?? {}
-  const id = idOf(object)
-  const beganAt = memory.get(RUN_BEGAN, id)
-  if (status === 'True' && beganAt !== undefined && (timeOf(lastTransitionTime) ?? 0) >= beganAt) {
-    memory.set(GOOD_RUN_BEGAN, id, beganAt)
-  }
-  if (status === 'Unknown') memory.set(RUN_BEGAN, id, timeOf(lastTransitionTime))
-  return memory.get(GOOD_RUN_BEGAN, id) ?? 0
-}
-
-/** When its last good run began at the earliest, as its status tells. */
-function recordedStart(object: Kustomization): number {
-  const {history = [], lastHandledReconcileAt} = object.status ?? {}
-  const starts = history
-    .filter(isGood)
-    .map(runs => endOf(runs) - (parseGoDuration(runs.lastReconciledDuration ?? '') ?? Infinity))
-  const ready = conditionOf(object, 'Ready')
-  // Flux calls a request handled even when the Kustomization is suspended.
-  if (ready?.status !== 'True' || object.spec.suspend) return Math.max(0, ...starts)
-  const longestRunMs = parseGoDuration(object.spec.timeout ?? object.spec.interval ?? '') ?? Infinity
-  const byReady = (timeOf(ready.lastTransitionTime) ?? 0) - longestRunMs
-  return Math.max(0, ...starts, byReady, timeOf(lastHandledReconcileAt) ?? 0)
-}
-
-/** Other manifests from the same revision can only come of other variables. */
-function hasRebuiltAround({status}: Kustomization, at: number): boolean {
-  const [newest, before] = status?.history ?? []
-  const isOfSameRevision = newest?.metadata?.revision === before?.metadata?.revision
-  const isNew = (timeOf(newest?.firstReconciled) ?? 0) >= Math.max(at - EVENT_LAG_MS, endOf(before))
-  return before !== undefined && [newest, before].every(isGood) && isOfSameRevision && isNew
-}
-
-function isGood(runs: Runs | undefined): boolean {
-  return runs?.lastReconciledStatus === 'ReconciliationSucceeded'
-}
-
-function endOf(runs: Runs | undefined): number {
-  return timeOf(runs?.lastReconciled) ?? 0
 }

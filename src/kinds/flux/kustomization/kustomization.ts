@@ -40,7 +40,7 @@ export const kustomization: DeployerKind<Kustomization> = {
     const readsInputs = revisionWanted(wanted) && !desired.lacking
     const unread = readsInputs ? unreadChange(object, unannouncedChange(trace), context) : undefined
     const behind =
-      withheldChange(object, {source, trace, status, unread}, context) ??
+      withheldChange(object, {wanted, source, trace, status, unread}, context) ??
       (unread && isOutdatedBy(unread, object, status) ? awaitRun(object, unread, context) : undefined)
     const since = timeOf(artifact?.lastUpdateTime)
     return {

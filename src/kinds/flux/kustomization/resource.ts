@@ -1,7 +1,7 @@
 import {defineResource, type KubeObject} from '../../../model/kubernetes.js'
 import {pick} from '../../../model/trim.js'
 import type {FluxInventory, FluxKubeConfig, FluxReference, FluxStatus} from '../common.js'
-import {editedWhileSuspended, type Edited} from '../suspended-edit.js'
+import {editedWhileSuspended, type Edited} from '../edited-at.js'
 
 /** All the runs that built the same manifests and ended alike, whatever their commit. From Flux 2.7. */
 export interface Runs {
