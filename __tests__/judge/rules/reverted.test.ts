@@ -1,6 +1,7 @@
 import {describe, expect, test} from '@jest/globals'
 import {Unavailable} from '../../../src/judge/api/index.js'
 import {COMMIT, LATER, OLD, short} from '../../fixtures/commits.js'
+import {pod} from '../../fixtures/pods.js'
 import {deployment, replicaSet} from '../../fixtures/workloads.js'
 import {shaOf} from '../../lab/github.js'
 import {mergePatch} from '../../lab/manifest.js'
@@ -29,7 +30,7 @@ describe('a later commit', () => {
     const wait = waitingFor([shipper(word)], THE_COMMIT)
     Object.assign(wait.cluster.facts, {
       commitsSince: history(...messages),
-      pullRequest: ({commit}: any) => (commit === COMMIT ? 7 : null)
+      pullRequest: ({commit}: any) => ({[COMMIT]: 7, [FIRST]: 8})[commit as string] ?? null
     })
     return wait.see()
   }
@@ -62,6 +63,10 @@ describe('a later commit', () => {
       ['Revert "Bump (#7)" (#8)', 'Revert "Revert "Bump (#7)" (#8)" (#9)\n\nReverts example/shop#8']
     ],
     ['the same by git', ['Revert "Bump (#7)"', `Revert "Revert "Bump (#7)""\n\nThis reverts commit ${FIRST}.`]],
+    [
+      'a revert whose merge was reverted',
+      [reverts(COMMIT), 'Merge pull request #8 from example/go-back', reverts(SECOND)]
+    ],
     ['the same by titles alone', ['Revert "Bump (#7)" (#8)', 'Revert "Revert "Bump (#7)" (#8)" (#9)']]
   ])('with %s passes, and is named', (_title, messages) => {
     expect(after(messages)).toMatchObject({
@@ -96,6 +101,26 @@ describe('a later commit', () => {
     wait.cluster.facts.changedFiles = ({since}: any) => (since ? differing : ['a.yaml', 'b.yaml'])
     wait.see()
     expect(wait.see(shipper(AT_LATER)).verdict).toBe(verdict)
+  })
+
+  test('that puts back all the files of one whose pods crashed', () => {
+    const rolling = shipped(deployment({updated: 1, total: 3}))
+    const set = replicaSet(rolling, {total: 1, available: 0})
+    const crashing = pod(set, {state: 'crash-loop', restarts: 3})
+    const wait = waitingFor([shipper(), rolling, set, crashing], THE_COMMIT)
+    wait.cluster.facts.changedFiles = ({since}: any) => (since ? [] : ['a.yaml'])
+    wait.see()
+    expect(wait.see(shipper(AT_LATER), shipped(deployment()), {removed: crashing}).reason).toContain('every file')
+  })
+
+  test.each([
+    ['the branch that ours merged', [], 'rollout_failed'],
+    ['something else', ['a.yaml'], 'rolled_out']
+  ])('that reverts a commit of %s', (_title, differing, verdict) => {
+    const wait = waitingFor([shipper(AT_LATER)], THE_COMMIT)
+    wait.cluster.facts.commitsSince = history(reverts(OLD))
+    wait.cluster.facts.changedFiles = ({since}: any) => (since ? differing : ['a.yaml'])
+    expect(wait.see().verdict).toBe(verdict)
   })
 })
 
@@ -152,10 +177,15 @@ describe('a workload that returns to its template from before', () => {
       })
     })
 
-    test("under the revert of someone else's commit is none", () => {
+    test.each([
+      ['an earlier commit is none', [reverts(OLD)], 'rolled_out'],
+      ['an earlier pull request is none', ['Revert "Tune (#6)" (#9)'], 'rolled_out'],
+      ['a later commit is one', ['Tune', reverts(FIRST)], 'rollout_failed'],
+      ['a later pull request is one', ['Tune (#8)', 'Revert "Tune (#8)" (#9)'], 'rollout_failed']
+    ])('beside the revert of %s', (_title, messages, verdict) => {
       const {wait, undo} = begin(THE_COMMIT)
-      wait.cluster.facts.commitsSince = history(reverts(OLD))
-      expect(wait.see(shipper(AT_LATER), ...undo).verdict).toBe('rolled_out')
+      wait.cluster.facts.commitsSince = history(...messages)
+      expect(wait.see(shipper(AT_LATER), ...undo).verdict).toBe(verdict)
     })
 
     test('is no fix forward', () => {
@@ -195,6 +225,21 @@ describe('a workload that returns to its template from before', () => {
     wait.cluster.isConsistent = false
     wait.see()
     expect(wait.see(back, oldSetAgain).verdict).toBe('rolled_out')
+  })
+
+  test('is noticed where only a checksum of its configuration had changed', () => {
+    const checksum = {spec: {template: {metadata: {annotations: {'checksum/config': 'new'}}}}}
+    const wait = waitingFor([shipper(BEHIND), old])
+    wait.see()
+    wait.see(shipper(), shipped(deployment({version: '1.1.0', generation: 2, updated: 1, total: 3}), checksum))
+    expect(wait.see(back).verdict).toBe('rollout_failed')
+  })
+
+  test('holds the wait while its ReplicaSets cannot be read', () => {
+    const probed = {spec: {minReadySeconds: 10}}
+    const wait = waitingFor([shipper(), rolling, oldSet, newSet])
+    wait.see()
+    expect(wait.cannotRead('unreachable', 'ReplicaSet').see(mergePatch(back, probed)).verdict).toBe('pending')
   })
 
   test('after a restart has not been put back', () => {

@@ -15,6 +15,8 @@ const BY_HASH = /\bThis reverts commits?\s+((?:[\da-f]{7,64}\b(?:,?\s+(?:and\s+)
 // GitHub's button names the pull request: in its description, in its branch, and in the title of a squashed one.
 const BY_PULL_REQUEST =
   /^Reverts ([\w.-]+\/[\w.-]+)?#(\d+)|^Merge pull request #\d+ from \S+\/revert-(\d+)-|^Revert ".*\(#(\d+)\)"(?: \(#\d+\))?$/gm
+const MERGE = /^Merge pull request #(\d+)/
+const SQUASH = /^.*\(#(\d+)\)(?:\r?\n|$)/
 
 const WAS_FAILING = flagKey()
 
@@ -23,9 +25,10 @@ export function findRevert(
   object: KubeObject,
   {later, release, ...own}: DeployerJudgement,
   children: readonly Node[],
-  {commit, repository}: RevisionTarget,
+  revision: RevisionTarget,
   {view, memory, remarks}: Context
 ): string | undefined {
+  const {commit, repository} = revision
   const isFailing =
     own.attemptFailed || allNodes(children).some(({findings}) => findings.some(({severity}) => severity !== 'slow'))
   const wasFailing = memory.seen(WAS_FAILING, idOf(object), !later && isFailing)
@@ -42,16 +45,22 @@ export function findRevert(
   }
   const revert = standingRevert(commit, commits, repository, view)
   if (revert) return `${ours} was reverted by ${shortCommit(revert.sha)} (${subjectOf(revert)})`
-  // A broken build begins no rollout, so only the files tell an undoing by hand from a fix.
-  if (!wasFailing || !isAtRest(own) || !leavesNothingOf(commit, later.commit, view)) return undefined
+  // Only the files tell an undoing by hand from a fix, and the revert of a branch that ours merged from someone else's.
+  const isSuspect = isAtRest(own) && (wasFailing || revertsAnother(revision, later.commit, view))
+  if (!isSuspect || !leavesNothingOf(commit, later.commit, view)) return undefined
   return `${ours} was undone: at ${shortCommit(later.commit)}, every file that it changed is as it was before`
 }
 
 /** Whether a commit after ours says that it reverts one from before. Throws Unavailable. */
-export function revertsAnother(commit: string, until: string, view: View): boolean {
+export function revertsAnother({commit, repository}: RevisionTarget, until: string, view: View): boolean {
   const commits = commitsSince(commit, until, view) ?? []
   const known = [commit, ...commits.map(({sha}) => sha)]
-  return commits.some(({message}) => hashesIn(message).some(hash => !known.some(sha => sha.startsWith(hash))))
+  const merged = new Set(commits.map(({message}) => mergedBy(message)))
+  return commits.some(
+    ({message}) =>
+      hashesIn(message).some(hash => !known.some(sha => sha.startsWith(hash))) ||
+      pullRequestsIn(message, repository).some(number => !merged.has(number))
+  )
 }
 
 function commitsSince(commit: string, until: string, view: View): Commit[] | null {
@@ -77,7 +86,12 @@ function standingRevert(ours: string, commits: readonly Commit[], repository: st
     const hashes = hashesIn(commit.message)
     const pullRequests = pullRequestsIn(commit.message, repository)
     const isRevert = hashes.length + pullRequests.length > 0
-    if (isRevert && !revertOf(commit.sha, commit.message)) standing.push({commit, hashes, pullRequests})
+    const merged = MERGE.exec(commit.message)?.[1]
+    if (!isRevert && !merged) continue
+    const undoing = revertOf(commit.sha, commit.message)
+    if (!undoing && isRevert) standing.push({commit, hashes, pullRequests})
+    // The revert of a merge takes back the commits of its branch, among which may be a revert of ours.
+    if (undoing && merged) standing.push({commit: undoing, hashes: [], pullRequests: [Number(merged)]})
   }
   return revertOf(ours)
 }
@@ -92,10 +106,14 @@ function pullRequestsIn(message: string, repository: string): number[] {
     .map(([, , described, branch, title]) => Number(described ?? branch ?? title))
 }
 
+/** The pull request that a commit's subject names as its own, or 0. */
+function mergedBy(message: string): number {
+  return Number((MERGE.exec(message) ?? SQUASH.exec(message))?.[1] ?? 0)
+}
+
 function pullRequestOf(commit: string, message: string, view: View): number | null {
-  const [, merged, squashed] = /^Merge pull request #(\d+)|^.*\(#(\d+)\)(?:\n|$)/.exec(message) ?? []
   const subject = `which pull request brought commit ${shortCommit(commit)}`
-  return Number(merged ?? squashed ?? 0) || view.lookUp({type: 'pullRequest', commit, subject})
+  return mergedBy(message) || view.lookUp({type: 'pullRequest', commit, subject})
 }
 
 function leavesNothingOf(commit: string, later: string, view: View): boolean {

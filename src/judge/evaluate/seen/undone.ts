@@ -62,7 +62,7 @@ export function unlessUndone(node: Node, subject: Subject<WorkloadKind>, parent:
     const message = 'was put back to its template from before, so the release does not run'
     return {...node, status: {...node.status, ...failed(message, 'Mend the cause and release again.'), note: ''}}
   }
-  if (!revision || !later?.commit || revertsAnother(revision.commit, later.commit, context.view)) return node
+  if (!revision || !later?.commit || revertsAnother(revision, later.commit, context.view)) return node
   const reverted =
     `commit ${shortCommit(revision.commit)} was undone by ${shortCommit(later.commit)}: ` +
     `${describe(node.ref)} is back at its template from before`
