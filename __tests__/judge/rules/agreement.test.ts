@@ -1,6 +1,8 @@
 import {describe, expect, test} from '@jest/globals'
 import {Unavailable, type Build} from '../../../src/judge/api/index.js'
+import {isLeftover} from '../../../src/judge/evaluate/attribution.js'
 import {helmReleases} from '../../../src/kinds/flux/helm-release/resource.js'
+import type {KubeObject} from '../../../src/model/kubernetes.js'
 import {digestOf} from '../../fixtures/flux.js'
 import {deployment, job, replicaSet} from '../../fixtures/workloads.js'
 import {timestamp, type Manifest} from '../../lab/manifest.js'
@@ -71,6 +73,8 @@ test.each<[string, number, number | undefined, string]>([
 
 test.each<[string, Record<string, number>, number, string]>([
   ['kubectl has put back', {shipper: SINCE, kubectl: NOW}, SINCE, 'pending'],
+  ['Reloader has taken back, with its ConfigMap', {shipper: 0, Reloader: NOW}, SINCE - MINUTE, 'rolled_out'],
+  ['kubectl has put back beside Reloader', {shipper: 0, Reloader: NOW, kubectl: NOW}, SINCE - MINUTE, 'pending'],
   ['kubectl has given a new template', {shipper: SINCE, kubectl: NOW}, SINCE - 90 * MINUTE, 'rolled_out'],
   ['its deployer has put back', {shipper: NOW, kubectl: NOW - MINUTE}, SINCE, 'rolled_out'],
   [
@@ -119,6 +123,14 @@ describe('build metadata', () => {
       verdict: 'pending',
       reason: expect.stringContaining('has 1.2.0+a, not the build +b'),
       reconcileRequests: refetch
+    })
+  })
+
+  test('that a pinned copy will never fetch is not waited for', () => {
+    const build: Build = {version: '1.2.0', metadata: 'a', stuck: {state: 'not_following', message: 'is pinned to it'}}
+    expect(waitingFor([shipper({build})], {version: '1.2.0+b'}).see()).toMatchObject({
+      verdict: 'not_applicable',
+      reason: expect.stringContaining('not the build +b, and is pinned to it')
     })
   })
 
@@ -204,15 +216,20 @@ describe('what an earlier release left behind', () => {
   test.each<[string, Manifest, Word, boolean]>([
     ['a Job that failed before', before, {}, true],
     ['a Job that failed since', failedAt(NOW), {}, false],
+    ['a Job that failed within the slack of two clocks', failedAt(SINCE - 1000), {}, false],
     ['a Job of this version that failed before', failedAt(SINCE - MINUTE, ofTheVersion), {}, false],
     ['a Job in the inventory that failed before', before, {inventory: [web, before]}, false],
     ['a Deployment outside the inventory', stuck, {inventory: [web]}, true],
     ['a Deployment where there is no inventory', stuck, {}, false],
     ["an operator's Deployment outside the inventory", shipped(stuck, byOperator), {inventory: [web]}, false]
-  ])('%s', (_title, object, word, isLeftover) => {
+  ])('%s', (_title, object, word, isLeft) => {
     const seen = waitingFor([shipper(word), web, object]).see()
-    expect(seen.verdict === 'rolled_out').toBe(isLeftover)
-    expect(seen.warnings.join().includes('is left over from an earlier release')).toBe(isLeftover)
+    expect(seen.verdict === 'rolled_out').toBe(isLeft)
+    expect(seen.warnings.join().includes('is left over from an earlier release')).toBe(isLeft)
+  })
+
+  test('is never an object that Helm did not make', () => {
+    expect(isLeftover(deployment() as KubeObject, false, undefined, {live: 'desired'})).toBe(false)
   })
 
   test('is not told by the inventory of the release before', () => {

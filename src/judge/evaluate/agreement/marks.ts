@@ -11,6 +11,8 @@ import type {Node} from '../node.js'
 type HelmRelease = NonNullable<Release['helm']>
 
 const DEPLOY_AGAIN = 'It was changed behind its deployer. Have that deploy it again, or release a fix.'
+// It writes a hash of the configuration into the template, so a rollback of that takes up an earlier revision.
+const RELOADER = /^reloader$/i
 
 /** The node of a workload, unless that shows another release than the one which its deployer has applied. */
 export function unlessContradicted(
@@ -69,5 +71,6 @@ function isRewritten(
 ): boolean {
   const own = templateWriters.filter(writer => writer.manager === manager).map(({time}) => timeOf(time) ?? Infinity)
   const applied = Math.max(...own, until ?? Infinity)
-  return own.length > 0 && templateWriters.some(({time}) => (timeOf(time) ?? 0) > applied)
+  const others = templateWriters.filter(writer => !RELOADER.test(writer.manager ?? ''))
+  return own.length > 0 && others.some(({time}) => (timeOf(time) ?? 0) > applied)
 }
