@@ -50,6 +50,14 @@ describe("a deployer's own health check", () => {
     expect(wait.see(shipper()).verdict).toBe('rolled_out')
   })
 
+  test.each([
+    ['that fails is not', true, 'pending'],
+    ['that is not ready is', false, 'paused']
+  ])("%s explained by a workload's pause", (_title, failing, verdict) => {
+    const paused = shipped(deployment({updated: 1, total: 3}), {spec: {paused: true}})
+    expect(waitingFor([saying(failing), paused], {onPause: 'succeed'}).see().verdict).toBe(verdict)
+  })
+
   test('is explained by an unfinished workload, for however long', () => {
     const wait = waitingFor([saying(false), shipped(deployment({updated: 1}))])
     wait.see()
@@ -68,4 +76,8 @@ test('an artifact from outside is waited for until follow-timeout, or the deadli
     reason: expect.stringContaining('follow-timeout (1m)')
   })
   expect([hurried.atDeadline().verdict, inside.after(MINUTE).verdict]).toEqual(['unverified', 'pending'])
+})
+
+test('a failure stands, whatever is still to come from outside', () => {
+  expect(waitingFor([shipper({state: 'failed', fromOutside: true})]).see().verdict).toBe('rollout_failed')
 })

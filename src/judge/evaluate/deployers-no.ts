@@ -28,9 +28,11 @@ export function heedHealth(
   {memory}: Context
 ): DeployerJudgement {
   const {unhealthy} = judgement
-  // An unfinished workload explains it, and holds the wait by its own state.
-  if (!unhealthy || !isAtRest(judgement) || !allNodes(children).every(isSettled)) return judgement
+  if (!unhealthy || !isAtRest(judgement)) return judgement
   const {message, nextStep, failing} = unhealthy
+  // An unfinished workload holds the wait by its own state. A pause is no failure, and `on-pause` may let it pass.
+  const explains = (node: Node): boolean => !isSettled(node) && !(failing && node.status.state === 'paused')
+  if (allNodes(children).some(explains)) return judgement
   const hasLasted = memory.heldFor(UNEXPLAINED, idOf(object), UNEXPLAINED_MS)
   if (failing || !hasLasted) return {...judgement, ...deploying(message, nextStep), attemptFailed: hasLasted}
   const unexplained = `${message}, which nothing that we read has explained for ${formatDuration(UNEXPLAINED_MS)}`

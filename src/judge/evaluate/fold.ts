@@ -3,7 +3,7 @@ import type {ObjectRef} from '../../model/kubernetes.js'
 import type {DeploymentNode} from '../../model/tree.js'
 import {count, describe} from '../../model/words.js'
 import {DEPLOYED, deploying, isAtRest, mostSerious, refKey} from '../api/index.js'
-import type {Context, Later, Status, Unavailable} from '../api/index.js'
+import type {Context, Later, Status, Unavailable, Unchecked} from '../api/index.js'
 import {worstFirst} from '../diagnosis/finding.js'
 import {attribute} from './attribution.js'
 import {describeLater, laterOf, wantedOf} from './claims.js'
@@ -19,6 +19,8 @@ export interface Folded {
   later: Later | undefined
   /** Progressing, but all that is left awaits a person. */
   awaitsPerson: boolean
+  /** What nobody checked in it, also beside a pause. */
+  unchecked: readonly Unchecked[]
   blocked: readonly Unavailable[]
   restarts: readonly string[]
 }
@@ -45,11 +47,16 @@ export function fold(root: Root, context: Context): Folded {
   const {problems, children} = reportOf(root)
   const pending = [root, ...nodes].filter(node => !isSettled(node))
   const onlyPauses = pending.length > 0 && pending.every(({status}) => status.state === 'paused')
+  const awaitsPerson = state === 'progressing' && blocked.length === 0 && onlyPauses
+  const parts = awaitsPerson ? [root, ...nodes] : [{ref, status: {state, message, nextStep}}]
   return {
     target,
     report: {...about, state, message, nextStep, stage, problems, children},
     later,
-    awaitsPerson: state === 'progressing' && blocked.length === 0 && onlyPauses,
+    awaitsPerson,
+    unchecked: parts
+      .filter(({status}) => status.state === 'unverified')
+      .map(({ref, status}) => ({message: `${describe(ref)}: ${status.message}`, wayOut: status.nextStep ?? ''})),
     blocked,
     restarts: nodes.flatMap(({restarts = []}) => restarts)
   }

@@ -103,9 +103,7 @@ function forbidden(denial: Unavailable): Ending {
 /** Undefined when all was checked. */
 function unverifiedEnding(deployments: readonly Folded[], context: Context): Ending | undefined {
   const {policy, remarks} = context
-  const ofDeployments = deployments
-    .filter(({report}) => report.state === 'unverified')
-    .map(({report}) => ({message: `${describe(report)}: ${report.message}`, wayOut: report.nextStep}))
+  const ofDeployments = deployments.flatMap(deployment => deployment.unchecked)
   const unchecked = [...ofDeployments, ...hiddenDeployers(deployments, context), ...remarks.unchecked]
   if (unchecked.length === 0) return undefined
   const {message, wayOut} = joinUnchecked(unchecked)
