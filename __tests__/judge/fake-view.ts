@@ -54,6 +54,8 @@ export function goal(asked: Asked = {}): Goal {
 /** Manifests in memory. Change `objects` and `now` between passes to follow a timeline. */
 export class FakeCluster {
   now = START
+  /** How far a workload cluster's clock is ahead of that. */
+  aheadMs = 0
   kinds = KINDS
   /** By kind: why it cannot be read. */
   unavailable: Record<string, Unavailable['why']> = {}
@@ -84,7 +86,10 @@ export class FakeCluster {
     const view = recordingView(readSet, {
       isConsistent,
       lookUp: question => this.answer(question),
-      timeOn: () => ({now, clockAheadMs: 0, waitBeganAt: Infinity}),
+      timeOn: via => {
+        const {aheadMs = 0} = this.at(via) ?? {}
+        return {now: now + aheadMs, clockAheadMs: aheadMs, waitBeganAt: Infinity}
+      },
       departed: () => []
     })
     const result = judge({...goal(asked), view, memory: this.memory.beginPass(now), kinds, remarks, timeIsUp: false})
@@ -98,6 +103,10 @@ export class FakeCluster {
     return {...result, deployments: result.deployments.map(flattenDeployment)}
   }
 
+  private at(via: Read['via']): FakeCluster {
+    return via.reduce<FakeCluster>((near, {secret}) => near.remotes[secret.name], this)
+  }
+
   private answer(question: any): any {
     if (question.type === 'ancestry') return this.containing.includes(question.ref)
     const fact = this.facts[question.type as keyof Facts]
@@ -107,7 +116,7 @@ export class FakeCluster {
   private read(read: Read): any[] {
     const {via, resource, namespace, name, label, byIndex} = read
     this.asked.push(read)
-    const cluster = via.reduce<FakeCluster>((near, {secret}) => near.remotes[secret.name], this)
+    const cluster = this.at(via)
     const why = cluster.unavailable[resource.kind]
     const scope = via.length > 0 ? 'workload cluster' : namespace ? 'one namespace' : 'all namespaces'
     if (why) throw new Unavailable(why, `cannot list ${resource.plural}`, scope)

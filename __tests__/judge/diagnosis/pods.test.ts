@@ -191,7 +191,7 @@ describe.each(['forbidden', 'loading', 'unreachable'] as const)('diagnosis that 
   })
 })
 
-test('a forbidden read of pods or events is a warning that strict accepts', () => {
+test('a forbidden read of pods or events is a warning, and strict can do without events', () => {
   const {given, web} = upgrade('is done')
   for (const kind of ['Pod', 'Event']) {
     const wait = new Waiting([...given, pod(web.newSet, {state: 'creating'})], {strict: true}).cannotRead(
@@ -199,6 +199,6 @@ test('a forbidden read of pods or events is a warning that strict accepts', () =
       kind
     )
     expect(wait.see().warnings).toEqual([expect.stringContaining(`cannot list ${kind.toLowerCase()}s`)])
-    expect(wait.see(...web.done).verdict).toBe('rolled_out')
+    expect(wait.see(...web.done).verdict).toBe(kind === 'Pod' ? 'unverified' : 'rolled_out')
   }
 })

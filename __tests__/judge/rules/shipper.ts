@@ -22,7 +22,8 @@ export interface Word extends Partial<Omit<DeployerJudgement, 'release' | 'manag
   helm?: Partial<Release['helm']> | false
   /** Without one, its objects are found by Helm's annotations. */
   inventory?: Manifest[]
-  remote?: boolean
+  /** With a text, the name of the kubeconfig Secret that leads there. */
+  remote?: boolean | string
   /** The kinds that its health check covers. */
   checks?: string[]
   unchecked?: string
@@ -31,6 +32,7 @@ export interface Word extends Partial<Omit<DeployerJudgement, 'release' | 'manag
 const kind: DeployerKind<any> = {
   role: 'deployer',
   system: 'Shipping',
+  nestsInCharts: true,
   resource: defineResource<any>('Shipper', 'shippers.example.com', ['v1'], ({status}) => ({status})),
   matchCharts: charts => object => charts.filter(({name}) => name === (object.status.chart ?? CHART)),
   matchRevision: () => object => object.status.chart === undefined,
@@ -53,7 +55,12 @@ const kind: DeployerKind<any> = {
       managed: {
         inventory: (inventory ?? []).map(object => refOf(object as any)),
         selector: helm === false ? undefined : helmSelector(names),
-        remote: remote ? {cluster: undefined} : undefined,
+        remote: remote
+          ? {
+              cluster:
+                remote === true ? undefined : {secret: {namespace: NAMESPACE, name: remote}, keys: [], context: ''}
+            }
+          : undefined,
         healthCheck: checks && {
           name: "Shipper's check",
           covers: ({kind}) => checks.includes(kind),

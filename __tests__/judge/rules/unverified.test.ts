@@ -6,6 +6,7 @@ import {after} from '../../fixtures/story.js'
 import {deployment, job} from '../../fixtures/workloads.js'
 import type {Asked} from '../fake-view.js'
 import {waitingForCommit} from '../revision.js'
+import {workload} from '../serving/parts.js'
 import {MINUTE} from '../waiting.js'
 import {APPLYING, BEHIND, shipped, shipper, THE_COMMIT, waitingFor, type Word} from './shipper.js'
 
@@ -52,6 +53,20 @@ describe('a forbidden read', () => {
     if (verdict !== 'rolled_out') expect(seen.reason).toMatch(/cannot list .*Grant that/)
   })
 
+  test.each<[string, Word, Asked, string, string]>([
+    ['that nobody checked', {}, {}, 'unverified', 'between two crashes'],
+    ['that their deployer checked', {checks: ['Deployment']}, {}, 'rolled_out', "on the word of Shipper's check"],
+    ['of another kind than it checks', {checks: ['Job']}, {}, 'unverified', 'does not cover Deployment apps/web'],
+    ['under strict', {checks: ['Deployment']}, {strict: true}, 'unverified', 'strict does not take the word']
+  ])('of pods with probes %s', (_title, word, goal, verdict, says) => {
+    const wait = waitingFor([shipper(word), ...workload('Deployment').objects.map(object => shipped(object))], goal)
+    expect(wait.cannotRead('forbidden', 'Pod').see()).toMatchObject({verdict, reason: expect.stringContaining(says)})
+  })
+
+  test('of a deployer is usage when it leaves the chart without a match', () => {
+    expect(waitingFor([]).cannotRead('forbidden', 'HelmRelease').see().verdict).toBe('usage')
+  })
+
   test('of a deployer whose system has a part may hide another deployment', () => {
     const wait = waitingForCommit([gitRepository(), after(kustomization(), apply(COMMIT))])
     expect(wait.cannotRead('forbidden', 'Application', 'App').see().verdict).toBe('rolled_out')
@@ -91,6 +106,24 @@ describe('the verdict unverified', () => {
     ['is worse than a pause', {...BEHIND, state: 'suspended', asksForChange: true}, 'unverified']
   ])('%s', (_title, other, verdict) => {
     expect(waitingFor([unchecked, shipper(other)], {onPause: 'succeed'}).see().verdict).toBe(verdict)
+  })
+
+  const paused = shipped(deployment({name: 'held', updated: 1, total: 3}), {spec: {paused: true}})
+  const skipped = shipped(deployment(), {metadata: {annotations: {skip: 'always'}}})
+
+  test.each([
+    ['its deployer', [shipper({unchecked: 'its values were not seen'})], 'Shipper apps/web: its values'],
+    ['another workload', [shipper(), skipped], 'Deployment apps/web: its deployer skips it']
+  ])("for %s is worse than a workload's pause in the same deployment", (_title, given, says) => {
+    expect(waitingFor([...given, paused], {onPause: 'succeed'}).see()).toMatchObject({
+      verdict: 'unverified',
+      reason: expect.stringContaining(says)
+    })
+  })
+
+  test('does not stand in for another chart that nothing deploys', () => {
+    const seen = waitingFor([unchecked], {charts: ['web', 'api'], allowUnverified: true}).see()
+    expect(seen.verdict).toBe('not_applicable')
   })
 
   test('is announced while its deployer is still at work', () => {

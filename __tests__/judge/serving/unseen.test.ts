@@ -20,10 +20,13 @@ describe.each([
     ['every container has passed a probe', {}],
     ['only an init container has none', sidecar({})],
     ['a sidecar has one', sidecar({restartPolicy: 'Always', readinessProbe: PROBE})],
-    ['minReadySeconds has covered the first ten seconds', {container: {}, patch: {spec: {minReadySeconds: 10}}}],
-    ['it wants no pod', {container: {}, wanted: 0}]
-  ])('passes without a word if %s', (_title, options) => {
-    expect(judged(options)).toMatchObject({verdict: 'rolled_out', warnings: []})
+    ['minReadySeconds has covered the first ten seconds', {container: {}, patch: {spec: {minReadySeconds: 10}}}]
+  ])('may still be between two crashes if %s', (_title, options) => {
+    expect(judged(options)).toMatchObject({verdict: 'unverified', reason: expect.stringContaining('two crashes')})
+  })
+
+  test('passes without a word if it wants no pod', () => {
+    expect(judged({container: {}, wanted: 0})).toMatchObject({verdict: 'rolled_out', warnings: []})
   })
 
   test.each<[string, Options, Asked, string]>([
@@ -48,15 +51,15 @@ describe('pods that may not be read', () => {
   const unfinished = workload('Deployment', {updated: 1, total: 3}).object
 
   test.each([
-    ['between two crashes', [restarted(pod('0', 60), {})], [], 'unverified'],
-    ['crashing during the rollout', [unfinished, pod('0', 60, {state: 'crash-loop'})], [], 'unverified'],
-    ['to recover', [restarted(pod('0', 60), {})], [pod('0', 60)], 'rolled_out']
-  ])('any more, after they were seen %s', (_title, first, then, verdict) => {
+    ['between two crashes', [restarted(pod('0', 60), {})], [], 'not seen to recover'],
+    ['crashing during the rollout', [unfinished, pod('0', 60, {state: 'crash-loop'})], [], 'not seen to recover'],
+    ['to recover', [restarted(pod('0', 60), {})], [pod('0', 60)], 'between two crashes']
+  ])('any more, after they were seen %s', (_title, first, then, says) => {
     const wait = waitingFor([...objects, ...first])
     wait.see()
     wait.see(...then)
     wait.cannotRead('forbidden', 'Pod').see(...objects)
-    expect(wait.after(60_000).verdict).toBe(verdict)
+    expect(wait.after(60_000)).toMatchObject({verdict: 'unverified', reason: expect.stringContaining(says)})
   })
 })
 

@@ -2,9 +2,7 @@
 
 import type {KubeObject} from '../../model/kubernetes.js'
 import {helmHookOf, timeOf, type Release, type Status, type WorkloadStatus} from '../api/index.js'
-
-// Timestamps have whole seconds, and come from the clocks of different machines.
-const CLOCK_SLACK_MS = 2_000
+import {CLOCK_SLACK_MS} from './clocks.js'
 
 export type Failure =
   /** Of a whole deployment: its deployer's own, or one that came up from a workload. */

@@ -4,13 +4,12 @@ import type {ObjectName} from '../../model/kubernetes.js'
 import {describe, listSome} from '../../model/words.js'
 import {idOf, needsPerson, progressing, timeOf, timerKey, unverified} from '../api/index.js'
 import type {Applied, Context, DeployerJudgement, Subject, WorkloadKind} from '../api/index.js'
+import {CLOCK_SLACK_MS} from './clocks.js'
 import type {Parent} from './evaluate.js'
 import type {Node} from './node.js'
 
 export type Applier = Pick<DeployerJudgement, 'release' | 'managed'>
 
-// Timestamps have whole seconds, and come from the clocks of different machines.
-const CLOCK_SLACK_MS = 2_000
 // A deployer's record of a run follows the status that ends it.
 const RECORD_TAKES_MS = 3_000
 const UNRECORDED = timerKey()

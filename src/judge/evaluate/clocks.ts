@@ -1,12 +1,30 @@
 // Rule 7: each cluster has its own clock, and reports have ours.
 
-import type {ClusterRef} from '../../model/kubernetes.js'
-import {timeOf, type Context, type View, type WorkloadStatus} from '../api/index.js'
+import type {ClusterRef, KubeObject} from '../../model/kubernetes.js'
+import {idOf, timeOf, valueKey, type Context, type Release, type View, type WorkloadStatus} from '../api/index.js'
+
+/** Timestamps have whole seconds, and come from the clocks of different machines. */
+export const CLOCK_SLACK_MS = 2_000
+
+const SKEW = valueKey<number>()
 
 /** The context of the objects on a workload cluster. */
 export function contextThrough(cluster: ClusterRef, context: Context): Context {
   const view = context.view.through(cluster)
   return {...context, view, memory: context.memory.at(view.now)}
+}
+
+/** How far the clock of a deployer's objects is ahead of its own. A release is known by its start, so this holds still. */
+export function skewOf(deployer: KubeObject, {view, memory}: Context, there: View): number {
+  const [known, measured] = [memory.get(SKEW, idOf(deployer)) ?? 0, there.clockAheadMs - view.clockAheadMs]
+  if (Math.abs(measured - known) <= CLOCK_SLACK_MS) return known
+  memory.set(SKEW, idOf(deployer), measured)
+  return measured
+}
+
+export function shifted<T extends Pick<Release, 'since' | 'until'>>(times: T, ms: number): T {
+  const {since, until} = times
+  return {...times, ...(since !== undefined && {since: since + ms}), ...(until !== undefined && {until: until + ms})}
 }
 
 /** Reports count down to the end of a pause on the clock that all their other times are from. */

@@ -9,7 +9,7 @@ import {unlessContradicted} from './agreement/marks.js'
 import {attribute, isLeftover} from './attribution.js'
 import {appliedBy, unlessHeldBack, type Applier} from './changes.js'
 import {findChildren} from './children.js'
-import {contextThrough, onOurClock} from './clocks.js'
+import {contextThrough, onOurClock, shifted, skewOf} from './clocks.js'
 import {deployerNode, judgeDeployer} from './deployer.js'
 import {heedHealth} from './deployers-no.js'
 import {allNodes, isSettled, leaf, unread, type Node} from './node.js'
@@ -17,7 +17,7 @@ import {lostFailures} from './seen/jobs.js'
 import {findRevert} from './seen/reverted.js'
 import {noteTemplateBefore, unlessUndone} from './seen/undone.js'
 import {vanishedWorkloads} from './seen/vanished.js'
-import {hiddenKinds, outOfSight, unlessUnchecked} from './unverified.js'
+import {hiddenKinds, hiddenPods, outOfSight, unlessUnchecked} from './unverified.js'
 import {evaluateWorkload, onlyPending} from './workload.js'
 
 /** What a node hands down to the objects that it has applied. */
@@ -25,6 +25,7 @@ export interface Parent {
   release: Release
   /** The chart that it has rendered, where that is known. */
   chart?: string
+  healthCheck?: ManagedObjects['healthCheck']
   /** The awaited commit, which every deployer that reads its repository has to have. */
   revision: RevisionTarget | undefined
   /** Set when a deployer above has gone on to something that only includes what is awaited. */
@@ -72,6 +73,7 @@ function workloadNode(subject: Subject<WorkloadKind>, parent: Parent, context: C
         parent,
         context
       )
+      if (own.podsDenied) hiddenPods(object, own.podsDenied, parent.healthCheck, context)
       return unlessContradicted(unlessUndone(own, subject, parent, context), subject, parent, context)
     }, object)
   )
@@ -100,7 +102,9 @@ export function evaluateDeployer(
 
   const [{below, there}, unchecked] = context.remarks.collect(() => {
     const there = contextOfObjects(object, judgement.managed, context)
-    const found = attempt(() => (there ? evaluateChildren(object, judgement, parent, there) : []), object)
+    const skew = there ? skewOf(object, context, there.view) : 0
+    const dated = {...judgement, release: shifted(judgement.release, skew)}
+    const found = attempt(() => (there ? evaluateChildren(object, dated, shifted(parent, skew), there) : []), object)
     const children = found instanceof Unavailable ? [] : found
     const {revision} = parent
     const revert = attempt(() => revision && findRevert(object, judgement, children, revision, context))
@@ -139,7 +143,8 @@ function evaluateChildren(owner: KubeObject, judgement: DeployerJudgement, above
 
   const since = release.since === undefined ? above.since : Math.max(release.since, above.since ?? 0)
   const appliers = [...above.appliers, judgement]
-  const parent = {...above, appliers, release, chart, later, since, epoch: above.epoch + epochOf(judgement)}
+  const epoch = above.epoch + epochOf(judgement)
+  const parent = {...above, appliers, release, chart, later, since, epoch, healthCheck: managed.healthCheck}
   const listed = managed.inventory.length > 0 ? new Set(managed.inventory.map(refKey)) : undefined
   const driven = new Set(children.replaced.map(({object}) => nameOf(object)))
   const nodes = children.present.flatMap(child => {

@@ -14,6 +14,8 @@ export interface Node {
   deployer?: DeployerJudgement
   /** The read that it lacks. While there is one, nothing above it is green. */
   blocked?: Unavailable
+  /** Set when only its controller's count speaks for its pods, since they may not be read. */
+  podsDenied?: Unavailable
   /** A failure that `status` leaves out, since it may not be this release's. */
   withheld?: WorkloadStatus
   isHook?: boolean

@@ -3,7 +3,7 @@
 import type {GroupKind, KubeObject, ObjectName} from '../../model/kubernetes.js'
 import {describe, listSome} from '../../model/words.js'
 import {howToGrant, isAtRest, nameOf, refOf, unverified} from '../api/index.js'
-import type {Context, ManagedObjects, Remarks, Unchecked} from '../api/index.js'
+import type {Context, HealthCheck, ManagedObjects, Remarks, Unavailable, Unchecked} from '../api/index.js'
 import type {Hidden} from './children.js'
 import type {Folded} from './fold.js'
 
@@ -56,6 +56,17 @@ export function hiddenKinds(
   }
 }
 
+/** A count of ready pods does not show whether they keep crashing. */
+export function hiddenPods(
+  workload: KubeObject,
+  denial: Unavailable,
+  healthCheck: HealthCheck | undefined,
+  context: Context
+): void {
+  const why = {message: `${denial.message}, so a pod between two crashes would not be seen`, wayOut: howToGrant(denial)}
+  leaveToDeployer(workload, {healthCheck}, [refOf(workload)], why, context)
+}
+
 /** A deployer's own health check is evidence for what it covers, except to `strict`. */
 function leaveToDeployer(
   owner: KubeObject,
@@ -66,17 +77,18 @@ function leaveToDeployer(
 ): void {
   if (objects.length === 0) return
   const uncovered = objects.filter(object => !healthCheck?.covers(object))
-  if (!healthCheck) return remarks.unverified(message, wayOut)
-  if (uncovered.length > 0) {
+  if (!healthCheck) remarks.unverified(message, wayOut)
+  else if (uncovered.length > 0) {
     const names = uncovered.flatMap(({kind, namespace = '', name}) => (name ? [describe({kind, namespace, name})] : []))
     const covered = `${healthCheck.name} ${names.length > 0 ? `does not cover ${listSome(names)}` : 'has not checked them'}`
     const setting = healthCheck.wayOut && !policy.strict ? `Or ${healthCheck.wayOut}.` : ''
-    return remarks.unverified(`${message}, and ${covered}`, [wayOut, setting].filter(Boolean).join(' '))
+    remarks.unverified(`${message}, and ${covered}`, [wayOut, setting].filter(Boolean).join(' '))
+  } else if (policy.strict) {
+    remarks.unverified(`${message}, and strict does not take the word of ${healthCheck.name}`, wayOut)
+  } else {
+    remarks.vouchers.add(healthCheck.name)
+    remarks.warn(`${describe(refOf(owner))}: ${message}; ${healthCheck.name} has checked them`)
   }
-  if (policy.strict)
-    return remarks.unverified(`${message}, and strict does not take the word of ${healthCheck.name}`, wayOut)
-  remarks.vouchers.add(healthCheck.name)
-  remarks.warn(`${describe(refOf(owner))}: ${message}; ${healthCheck.name} has checked them`)
 }
 
 /** The forbidden searches that may hide a part of the release. One for a system that has no part in it hides nothing. */

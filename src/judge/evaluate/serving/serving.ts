@@ -40,14 +40,14 @@ export function whileServing(
   if (kind.transient) return leaf(ref, status)
 
   const isBackUp = isRecovering(object, context)
-  const sight = lookAtPods(subject, status, context)
+  const {sight, denial} = lookAtPods(subject, status, context)
   const restarts = context.policy.stableForMs > 0 ? disruptionsOf(object, sight?.pods ?? [], context) : undefined
   const doubt = sight && doubtOf(subject, status, sight, examine, context)
   if (sight) noteDoubt(object, doubt !== undefined, context)
   const notYet = (message: string): WorkloadStatus => ({...status, ...progressing(message), note: ''})
   if (doubt) return leaf(ref, notYet(doubt.message), doubt.findings)
   if (isBackUp) return leaf(ref, notYet('is ready again after a crash; making sure that it stays up'))
-  if (!sight) return {...leaf(ref, status), restarts}
+  if (!sight) return {...leaf(ref, status), restarts, podsDenied: denial}
 
   noteFinish(object, status, sight.newPods, context)
   const leaving = countLeavingPods(sight.newPods, context.view)

@@ -27,22 +27,25 @@ export function readPods({kind, object}: Subject<WorkloadKind>, context: Context
   return newPods && {newPods, pods: listNewPods(newPods, context.view)}
 }
 
-/** Undefined when they were not seen. If that can hide a failure, the workload is unverified. Throws Unavailable. */
+/**
+ * Where they cannot be read and the controller's count leaves a doubt, the workload is unverified.
+ * Otherwise a refusal is handed back, for the deployer's health check to make up for. Throws Unavailable.
+ */
 export function lookAtPods(
   subject: Subject<WorkloadKind>,
   status: WorkloadStatus,
   context: Context
-): Sight | undefined {
+): {sight?: Sight; denial?: Unavailable} {
   const {view, memory, timeIsUp} = context
   const read = (): Sight | undefined => readPods(subject, context)
   const sight = timeIsUp ? attempt(read) : crossCheck(context, read)
   if (!(sight instanceof Unavailable)) {
     if (view.isConsistent) memory.set(FAILED_READS, idOf(subject.object), undefined)
-    return sight
+    return {sight}
   }
   const hidden = whatMayHide(subject, status, context)
   if (hidden) leaveUnseen(subject, sight, hidden, context)
-  return undefined
+  return !hidden && sight.why === 'forbidden' ? {denial: sight} : {}
 }
 
 /** A refusal counts at once, and a failing read once it has lasted. Until then it throws. */
@@ -65,7 +68,7 @@ function hasLasted(id: string, {view, memory}: Context): boolean {
   return memory.heldFor(UNREAD, id, UNREAD_PODS_MS, first)
 }
 
-/** Nothing where the controller's count is proof enough: every pod is there, and has passed a probe. */
+/** Nothing where the controller's count shows that every pod is there, and has passed a probe. */
 function whatMayHide(subject: Subject<WorkloadKind>, status: WorkloadStatus, context: Context): Unchecked | undefined {
   const {kind, object} = subject
   if (isShortOfPods(status)) return {message: 'it is unknown why it is short of pods', wayOut: ''}
