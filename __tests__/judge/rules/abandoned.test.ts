@@ -13,6 +13,8 @@ const NEXT: [string, Word, string][] = [
   ['overtaken', {runningVersion: '1.2.1', helm: {version: '1.2.1'}}, 'moved on to 1.2.1']
 ]
 
+const NEXT_IS_DUE: Word = {...BEHIND, later: {version: '1.2.1'}}
+
 function play(words: Word[], goal = {}) {
   const wait = waitingFor([staging], goal)
   return words.map(word => wait.see(shipper(word))).at(-1)!
@@ -37,6 +39,7 @@ describe.each(NEXT)('a copy that is %s', (_title, next, says) => {
     const wait = waitingFor([staging, shipper(), rolling, set, crashing])
     wait.see()
     wait.see({removed: crashing})
+    wait.see(shipper({...NEXT_IS_DUE, runningVersion: '1.2.0'}))
     expect(wait.see(shipper(next), shipped(deployment())).reason).toMatch(
       /1\.2\.0 failed \(Deployment .*CrashLoopBackOff/
     )
@@ -72,6 +75,17 @@ test.each<[string, Word[], string]>([
     'succeeded on a retry, when the next version was already due',
     [FAILING, {...BEHIND, runningVersion: '1.2.0', later: {version: '1.2.1'}}, NEXT[3][1]],
     'rolled_out'
+  ],
+  ['had failed for good and is overtaken', [{state: 'failed'}, NEXT[3][1]], 'rollout_failed'],
+  [
+    'failed, and still ran the version before when the next was due',
+    [FAILING, NEXT_IS_DUE, NEXT[3][1]],
+    'rollout_failed'
+  ],
+  [
+    'ran the version when the next was due, but still showed its failure',
+    [FAILING, {...NEXT_IS_DUE, runningVersion: '1.2.0', failedEarlier: 'the test broke'}, NEXT[3][1]],
+    'rollout_failed'
   ],
   ['is being retried, though its status shows a failure', [{...APPLYING, failedEarlier: 'broke'}], 'pending']
 ])('a copy that %s', (_title, words, verdict) => {

@@ -43,6 +43,19 @@ describe('a workload that was unfinished', () => {
     expect(wait.see({removed: rolling}).verdict).toBe('pending')
   })
 
+  test('holds the wait when it vanishes with the nested release that had applied it', () => {
+    const inner = shipped(
+      shipper(
+        {name: 'inner', chart: 'inner', helm: false, inventory: [deployment()]},
+        {metadata: {labels: done.metadata.labels}}
+      )
+    )
+    const unfinished = deployment({updated: 1, total: 3})
+    const wait = waitingFor([shipper(), done, inner, unfinished])
+    wait.see()
+    expect(wait.see({removed: inner}, {removed: unfinished}).reason).toContain('apps/inner: was unfinished')
+  })
+
   test('may vanish once it has finished', () => {
     const wait = seenUnfinished()
     wait.see(shipped(deployment()), shipped(deployment({name: 'api', updated: 0})))
@@ -107,6 +120,17 @@ describe('a deployment that was unfinished', () => {
   test('holds the wait when it comes to deploy another chart', () => {
     const {wait} = afterRemoval()
     expect(wait.see(shipper({name: 'production', chart: 'other'})).verdict).toBe('pending')
+  })
+
+  test('holds the wait when only its workloads were unfinished', () => {
+    const {seen} = afterRemoval(shipper(), [staging, rolling])
+    expect(seen.reason).toContain('Shipper apps/web: was unfinished')
+  })
+
+  test('that a controller generated holds the wait for as long as it deploys another chart', () => {
+    const {wait} = afterRemoval(production(ownedBy(staging)))
+    wait.see(shipper({name: 'production', chart: 'other'}))
+    expect(wait.after(MINUTE).verdict).toBe('pending')
   })
 
   test('holds nothing once what applied it has applied a spec without it', () => {
@@ -185,6 +209,30 @@ describe('a Job that fails and is cleared away', () => {
     const wait = seenFailing({inventory: [done, failed]})
     wait.see(shipper(word))
     expect(wait.see(shipper({inventory: word.inventory, since: word.since})).verdict).toBe(verdict)
+  })
+
+  test('is not mended by a watch that tells late of its running', () => {
+    const wait = seenFailing()
+    wait.see(running)
+    expect(wait.see({removed: running}, shipper()).verdict).toBe('rollout_failed')
+  })
+
+  test('in a retry, all through which its deployer tells of the attempt before, fails the release', () => {
+    const wait = seenFailing({...APPLYING, attemptFailed: true})
+    expect(wait.see(shipper()).verdict).toBe('rollout_failed')
+  })
+
+  test('is no leftover for having failed before its deployer dated the release anew', () => {
+    const conditions = [{type: 'Failed', status: 'True', lastTransitionTime: timestamp(SINCE + MINUTE)}]
+    const wait = waitingFor([shipper(APPLYING), done, running])
+    wait.see()
+    expect(wait.see(shipper({since: NOW}), mergePatch(failed, {status: {conditions}})).verdict).toBe('rollout_failed')
+  })
+
+  test('that is named has no outcome to keep while it runs', () => {
+    const wait = waitingFor([running], naming(running))
+    wait.see()
+    expect(wait.see({removed: running}).reason).toContain('does not exist')
   })
 
   test('is mended by running it again', () => {
