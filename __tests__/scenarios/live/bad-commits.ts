@@ -9,10 +9,7 @@ import {configMap, CRASHING, SHORT_DEADLINE} from './manifests.js'
 // Until someone sees that it is broken.
 const NOTICING_SECONDS = 12
 const HEALTH_CHECKS = {wait: true, timeout: '15s', retryInterval: '20s'}
-const REVERTED = {
-  verdict: 'rollout_failed',
-  wrongVerdict: {gives: ['rolled_out'], rule: 1}
-} satisfies Partial<LiveScenario>
+const REVERTED = {verdict: 'rollout_failed', says: [/was (reverted|undone)/]} satisfies Partial<LiveScenario>
 
 const unbuildable = (s: Stage): Files => ({
   ...app(s, '1.2.0'),
@@ -122,9 +119,8 @@ export const BAD_COMMITS: LiveScenario[] = [
     id: 'commit/broken-build-undone',
     title: 'a commit breaks the build, and a commit by hand takes it back',
     needs: KUSTOMIZE,
-    verdict: 'rollout_failed',
     // No message names a revert and no rollout began: only the files tell it from a fix forward.
-    wrongVerdict: {gives: ['rolled_out'], rule: 'none'},
+    ...REVERTED,
     play(s) {
       return breakBuild(s, async () => {
         const commit = await s.publish.commit('Go back to what worked', buildable(s))

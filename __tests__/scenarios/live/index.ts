@@ -1,10 +1,13 @@
 import type {LiveScenario} from '../../lab/live/scenario.js'
+import {ABANDONED_RELEASES} from './abandoned.js'
 import {APPS} from './apps.js'
 import {ARGO_CD} from './argo-cd.js'
 import {ARGO_ROLLOUTS} from './argo-rollouts.js'
 import {ARTIFACTS} from './artifacts.js'
 import {BAD_COMMITS} from './bad-commits.js'
+import {CHAINS} from './chains.js'
 import {COMMITS} from './commits.js'
+import {CONFIGURATION} from './configuration.js'
 import {FLAGGER} from './flagger.js'
 import {ENDLESS_TEST_FAILURE, FAILED_RELEASES} from './helm-failures.js'
 import {deployedFrom, GOOD_RELEASES, TAG_PUSHED_AGAIN} from './helm-releases.js'
@@ -19,9 +22,10 @@ const IN_A_WORKFLOW: Record<string, Partial<LiveScenario>> = {
 }
 
 const ON_CURRENT_FLUX = [
-  ...[ENDLESS_TEST_FAILURE, ...RELEASES, TAG_PUSHED_AGAIN].map(deployedFrom('registry', 'oci')),
+  ...[ENDLESS_TEST_FAILURE, ...RELEASES, ...ABANDONED_RELEASES, TAG_PUSHED_AGAIN].map(deployedFrom('registry', 'oci')),
   ...RELEASES.map(deployedFrom('helm-repository', 'helm-repo')),
-  ...[...COMMITS, ...BAD_COMMITS, ...ARTIFACTS, ...ARGO_ROLLOUTS, ...FLAGGER, ...APPS, ...ARGO_CD, ...POD_FAILURES]
+  ...[...COMMITS, ...BAD_COMMITS, ...ARTIFACTS, ...CHAINS, ...CONFIGURATION],
+  ...[...ARGO_ROLLOUTS, ...FLAGGER, ...APPS, ...ARGO_CD, ...POD_FAILURES]
 ]
 
 /** The last Flux with Helm 3's wait, no inventory and a beta OCIRepository is far enough back to differ in all that we read. */
