@@ -114,9 +114,7 @@ class Loop {
       }
       if (rest > 0) await sleep(clock, rest, signal)
       const next = suggestsEnd ? this.unconfirmed.pauseUntil : this.progress.dueAt
-      await this.notifier.wait(
-        Math.min(this.deadline, contactBy, pass.nextDue, next, this.glances.dueAt, this.rediscovery.dueAt)
-      )
+      await this.notifier.wait(Math.min(this.deadline, contactBy, pass.nextDue, next, this.glances.dueAt))
     }
     const ending = signal.aborted ? undefined : this.endingOf(await lastLook(this.watches.store, this.confirmation))
     return ending ?? {verdict: 'cancelled', reason: `cancelled while waiting: ${this.progress.current.reason}`}
@@ -124,6 +122,7 @@ class Loop {
 
   async finish(): Promise<Progress> {
     this.watches.stop()
+    this.rediscovery.stop()
     await this.podLogs.settled()
     const {current} = this.progress
     return {...current, warnings: [...current.warnings, ...this.ownWarnings()]}

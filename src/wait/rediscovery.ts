@@ -10,8 +10,9 @@ const SELDOM_MS = 30_000
 
 /** Has discovery read again now and then. No verdict rests on it: the confirming reads ask for themselves. */
 export class Rediscovery {
-  dueAt = Infinity
   private lastAt: number
+  private pauseMs = Infinity
+  private cancel = (): void => undefined
 
   constructor(
     private readonly clusters: Clusters,
@@ -22,11 +23,23 @@ export class Rediscovery {
 
   consider(pass: Pass): void {
     const pauseMs = couldMatter(pass) ? SOON_MS : SELDOM_MS
-    if (this.clock.now() >= this.lastAt + pauseMs) {
+    if (pauseMs === this.pauseMs) return
+    this.pauseMs = pauseMs
+    this.schedule()
+  }
+
+  stop(): void {
+    this.cancel()
+  }
+
+  // On a timer of its own, since a look that finds nothing new is not worth a pass.
+  private schedule(): void {
+    this.cancel()
+    this.cancel = this.clock.after(this.lastAt + this.pauseMs - this.clock.now(), () => {
       this.lastAt = this.clock.now()
       this.clusters.rediscover()
-    }
-    this.dueAt = this.lastAt + pauseMs
+      this.schedule()
+    })
   }
 }
 

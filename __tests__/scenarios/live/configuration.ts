@@ -30,13 +30,11 @@ export const CONFIGURATION: LiveScenario[] = [
       await s.seen('Kustomization', isReady)
       await s.seen('Canary', ({status}) => status?.phase === 'Initialized')
       await s.patch(canary, {spec: {suspend: true}})
+      const neverPromoted = s.facts.neverServing('1.1.0/hello', {count: 1, named: /-primary-/})
       await merge(s, 'Change the greeting', settings('hello'), {'on-pause': 'succeed'})
       const moment = await s.seen('ConfigMap', ({data}) => data.GREETING === 'hello')
       await s.pause(25)
-      return held(s.facts.neverServing('1.1.0/hello', {count: 1, named: /-primary-/}), {
-        what: 'the ConfigMap has the new greeting',
-        moment
-      })
+      return held(neverPromoted, {what: 'the ConfigMap has the new greeting', moment})
     }
   },
   {

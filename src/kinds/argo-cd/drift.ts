@@ -15,10 +15,10 @@ export const FIELD_MANAGER = 'argocd-controller'
 // A workload's controller makes the revision for a new template moments after that was written.
 const REVISION_MADE_WITHIN_MS = 10_000
 
-// From 3.0 on, the status shows a deleted object only as OutOfSync. These are the kinds that pods cannot do without.
+// From 3.0 on, the status shows a deleted object only as OutOfSync. These are the kinds that pods cannot do without,
+// less ConfigMaps and Secrets, which we never read.
 const LOOKED_FOR: Record<string, string> = {
   '/Service': 'services',
-  '/ConfigMap': 'configmaps',
   '/ServiceAccount': 'serviceaccounts',
   '/PersistentVolumeClaim': 'persistentvolumeclaims',
   'networking.k8s.io/Ingress': 'ingresses.networking.k8s.io'
