@@ -1,5 +1,5 @@
 import {describe, expect, test} from '@jest/globals'
-import {ownedBy} from '../../fixtures/common.js'
+import {manifest, ownedBy} from '../../fixtures/common.js'
 import {deployment, job} from '../../fixtures/workloads.js'
 import {mergePatch, timestamp} from '../../lab/manifest.js'
 import {MINUTE, naming} from '../waiting.js'
@@ -99,6 +99,15 @@ describe('a workload that was unfinished', () => {
     expect(seen.verdict).toBe('pending')
     expect(seen.reason).toContain('can no longer be read: cannot list rollouts')
   })
+})
+
+test('the Canary of a named workload holds the wait when it vanishes unfinished', () => {
+  const target = deployment({wanted: 0})
+  const spec = {targetRef: {kind: 'Deployment', name: 'web'}}
+  const canary = manifest('flagger.app/v1beta1', 'Canary', {}, {spec, status: {phase: 'Progressing'}})
+  const wait = waitingFor([target, canary], naming(target))
+  wait.see()
+  expect(wait.see({removed: canary}).reason).toContain('Canary apps/web: was unfinished, and has vanished')
 })
 
 describe('a deployment that was unfinished', () => {

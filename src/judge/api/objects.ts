@@ -29,6 +29,9 @@ export function refKey({group, kind, namespace, name}: ObjectRef): string {
   return `${kind}.${group} ${namespace}/${name}`
 }
 
+/** Timestamps have whole seconds, and come from the clocks of different machines. */
+export const CLOCK_SLACK_MS = 2_000
+
 /** Milliseconds since the epoch, or undefined where the time is missing or unreadable. */
 export function timeOf(timestamp: string | undefined): number | undefined {
   const time = Date.parse(timestamp ?? '')

@@ -1,8 +1,7 @@
 // Rule 6: a failure counts only if it is this release's.
 
 import type {KubeObject} from '../../model/kubernetes.js'
-import {helmHookOf, timeOf, type Release, type Status, type WorkloadStatus} from '../api/index.js'
-import {CLOCK_SLACK_MS} from './clocks.js'
+import {CLOCK_SLACK_MS, helmHookOf, timeOf, type Release, type Status, type WorkloadStatus} from '../api/index.js'
 
 export type Failure =
   /** Of a whole deployment: its deployer's own, or one that came up from a workload. */

@@ -2,9 +2,8 @@
 
 import type {ObjectName} from '../../model/kubernetes.js'
 import {describe, listSome} from '../../model/words.js'
-import {idOf, needsPerson, progressing, timeOf, timerKey, unverified} from '../api/index.js'
+import {CLOCK_SLACK_MS, idOf, needsPerson, progressing, timeOf, timerKey, unverified} from '../api/index.js'
 import type {Applied, Context, DeployerJudgement, Subject, WorkloadKind} from '../api/index.js'
-import {CLOCK_SLACK_MS} from './clocks.js'
 import type {Parent} from './evaluate.js'
 import type {Node} from './node.js'
 

@@ -1,10 +1,16 @@
 // Rule 7: each cluster has its own clock, and reports have ours.
 
 import type {ClusterRef, KubeObject} from '../../model/kubernetes.js'
-import {idOf, timeOf, valueKey, type Context, type Release, type View, type WorkloadStatus} from '../api/index.js'
-
-/** Timestamps have whole seconds, and come from the clocks of different machines. */
-export const CLOCK_SLACK_MS = 2_000
+import {
+  CLOCK_SLACK_MS,
+  idOf,
+  timeOf,
+  valueKey,
+  type Context,
+  type Release,
+  type View,
+  type WorkloadStatus
+} from '../api/index.js'
 
 const SKEW = valueKey<number>()
 

@@ -10,7 +10,15 @@ import {epochOf, evaluate, evaluateDeployer, type Parent} from './evaluate.js'
 import type {Match} from './match.js'
 import {allNodes, leaf, unread, type Node} from './node.js'
 import {keepOutcome, lastOutcome} from './seen/jobs.js'
+import {vanishedWorkloads} from './seen/vanished.js'
 import {hiddenKinds, unlessUnchecked} from './unverified.js'
+
+const NO_DEPLOYER = {
+  state: 'rolled_out',
+  runningVersion: '',
+  release: {live: 'desired'},
+  managed: {inventory: []}
+} as const
 
 /** The root of one deployment. */
 export interface Root extends Node, Pick<Origin, 'awaitedParent'> {
@@ -85,13 +93,17 @@ function evaluateNamed(ref: ObjectRef, parent: Parent, context: Context): Node {
       const absent = progressing('does not exist', 'Check the kind, namespace and name in `workloads`.')
       return lastOutcome(ref, context) ?? [leaf(ref, absent)]
     }
-    const {present, hidden} = withReplacements([{kind, object}], context)
+    const found = {...withReplacements([{kind, object}], context), missing: []}
+    const {present, hidden} = found
     const [, unchecked] = context.remarks.collect(() => hiddenKinds(object, {inventory: []}, hidden, context))
     const nodes = present
       .flatMap(subject => evaluate(subject, parent, context))
       .map(node => ({...node, status: unlessUnchecked(node.status, object, unchecked, context.remarks)}))
     if (isTransient(kind)) keepOutcome(object, nodes, context)
-    return nodes
+    // A deployer keeps track of its own workloads. For a workload, it is its Canary or Rollout that may vanish.
+    return kind.role === 'workload'
+      ? [...nodes, ...vanishedWorkloads(object, NO_DEPLOYER, found, nodes, context)]
+      : nodes
   })
   return children instanceof Unavailable ? unread(ref, children) : {...leaf(ref, rolledOut()), children}
 }

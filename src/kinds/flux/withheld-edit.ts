@@ -1,5 +1,13 @@
 // Flux never acts on what is edited in a suspended object, and sets no condition to say so.
-import {conditionOf, flagKey, idOf, revisionWanted, Unavailable, unlessForbidden} from '../../judge/api/index.js'
+import {
+  CLOCK_SLACK_MS,
+  conditionOf,
+  flagKey,
+  idOf,
+  revisionWanted,
+  Unavailable,
+  unlessForbidden
+} from '../../judge/api/index.js'
 import type {Context, Status, View, Wanted} from '../../judge/api/index.js'
 import type {KubeObject} from '../../model/kubernetes.js'
 import {commitIn} from '../common/git.js'
@@ -10,9 +18,6 @@ import {kustomizations} from './kustomization/resource.js'
 import {readSource, storedAt} from './sources.js'
 import {originOf} from './trace/lineage.js'
 import type {Trace} from './trace/trace.js'
-
-// Timestamps have whole seconds, and come from the clocks of different machines.
-const CLOCK_SLACK_MS = 2_000
 
 const EDITED = flagKey()
 

@@ -1,12 +1,19 @@
 // An App's status has no generation. All that shows new values under the same version is a later `lastDeployed`.
 
-import {flagKey, idOf, timeOf, timerKey, valueKey, type Context, type Wanted} from '../../judge/api/index.js'
+import {
+  CLOCK_SLACK_MS,
+  flagKey,
+  idOf,
+  timeOf,
+  timerKey,
+  valueKey,
+  type Context,
+  type Wanted
+} from '../../judge/api/index.js'
 import {digestOfJson} from '../../model/digest.js'
 import {describe} from '../../model/words.js'
 import {configsOf, releaseStatus, type App} from './resource.js'
 
-// Times have whole seconds, and `lastDeployed` is from the clock of chart-operator's machine.
-const CLOCK_SLACK_MS = 2_000
 // The operators act at once, or else when they look at everything again, after five minutes.
 export const RESYNC_MS = 330_000
 // However long its hooks take, chart-operator tells of an upgrade after two minutes, as its own chart sets it up.

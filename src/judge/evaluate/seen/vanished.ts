@@ -19,7 +19,12 @@ const UNFINISHED = valueKey<Map<string, Sighting>>()
 /** A node for each workload of the deployer that was unfinished when last seen, and is not among `children`. */
 export function vanishedWorkloads(
   owner: KubeObject,
-  {state, release, runningVersion, managed}: DeployerJudgement,
+  {
+    state,
+    release,
+    runningVersion,
+    managed
+  }: Pick<DeployerJudgement, 'state' | 'release' | 'runningVersion' | 'managed'>,
   children: Children,
   nodes: readonly Node[],
   context: Context
