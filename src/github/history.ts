@@ -23,7 +23,7 @@ export async function commitsBetween(
   const found = []
   const listing = pages(
     page => github.rest.repos.compareCommitsWithBasehead({...github.repo(signal), basehead, ...page}),
-    ({total_commits: total, commits = []}) => (total > MOST_COMMITS ? [null] : commits)
+    ({total_commits: total, commits}) => (total > MOST_COMMITS ? [null] : commits)
   )
   for await (const page of listing) {
     for (const each of page) {
