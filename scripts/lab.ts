@@ -20,7 +20,7 @@ import {scenariosMatching} from '../__tests__/scenarios/live/index.js'
 const USAGE = 'Usage: npm run lab -- --crds <folder or file>... [--record] [--jobs <n>] [--shell] [<part of an id>...]'
 const LOGS = join(REPOSITORY_ROOT, '.cache', 'lab')
 
-type Result = 'right' | 'expected failure' | 'WRONG' | 'BROKEN'
+type Result = 'right' | 'WRONG' | 'BROKEN'
 
 async function main(): Promise<number> {
   const {values, positionals} = parseArgs({
@@ -87,10 +87,7 @@ function whyNot({needs, flux = CURRENT_FLUX}: LiveScenario, {missing, versions}:
 }
 
 async function play(lab: LiveLab, scenario: LiveScenario, record: boolean): Promise<Result> {
-  const tell = (result: Result, detail: string) => (
-    console.log(`${result.padEnd(17)}${scenario.id}: ${detail}`),
-    result
-  )
+  const tell = (result: Result, detail: string) => (console.log(`${result.padEnd(8)}${scenario.id}: ${detail}`), result)
   const keepLog = (log: string) => writeFileSync(join(LOGS, `${scenario.id.replaceAll('/', '-')}.log`), log)
   try {
     const {recording, wait} = await perform(lab, scenario, keepLog)
@@ -98,9 +95,8 @@ async function play(lab: LiveLab, scenario: LiveScenario, record: boolean): Prom
     const [fault, flaws] = [faultOf(wait, scenario, recording), flawsOf(wait, scenario)]
     const needless = needlessMs(wait, recording)
     const timing = `${wait.verdict}, ${(Math.abs(needless) / 1000).toFixed(1)} s ${needless < 0 ? 'before' : 'after'} the truth`
-    const isWrong = flaws.length > 0 || (fault && !scenario.wrongVerdict?.gives.includes(fault))
-    if (isWrong) return tell('WRONG', [timing, ...flaws, wait.reason].join('; '))
-    return tell(fault || flawsOf(wait, scenario.wrongReport).length > 0 ? 'expected failure' : 'right', timing)
+    if (fault || flaws.length > 0) return tell('WRONG', [timing, ...flaws, wait.reason].join('; '))
+    return tell('right', timing)
   } catch (error) {
     return tell('BROKEN', (error as Error).message)
   }

@@ -16,9 +16,8 @@ afterAll(() => {
 })
 
 for (const scenario of LIVE_SCENARIOS) {
-  const mark = scenario.wrongVerdict || scenario.wrongReport ? ' (expected failure)' : ''
   test.concurrent(
-    `${scenario.id}: ${scenario.title}${mark}`,
+    `${scenario.id}: ${scenario.title}`,
     async () => {
       const trial = await pool.try(scenario.id)
       rows.set(scenario.id, {scenario, trial})

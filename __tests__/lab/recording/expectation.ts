@@ -24,29 +24,6 @@ export interface Expectation extends Claims {
   verdict: Verdict | Verdict[]
   /** The deployer never gives up, so only the repeats tell of the failure, and a recording holds only so many. */
   retriesForEver?: boolean
-  /** An expected failure: the faults that it may give today. One has to show, so that the mark goes with them. */
-  wrongVerdict?: {gives: Fault[]; rule: Rule | Rule[]}
-  /** An expected failure: right claims that do not hold today, and what happens instead. */
-  wrongReport?: Claims & {today: string}
-}
-
-/** The rules of evidence, by which a verdict is right. See docs/lab.md. */
-const RULES = {
-  1: 'what was seen unfinished has to be seen finished',
-  2: "a deployer's yes needs its workloads' agreement",
-  3: "a deployer's no stands",
-  4: 'a change is traced to the end',
-  5: 'rolled out means serving',
-  none: 'no rule of evidence covers it'
-}
-
-type Rule = keyof typeof RULES
-
-export function wordsOf(rules: Rule | Rule[]): string {
-  return [rules]
-    .flat()
-    .map(rule => RULES[rule])
-    .join('; ')
 }
 
 /** Times are those of the recording. */

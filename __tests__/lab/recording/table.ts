@@ -9,16 +9,13 @@ export interface Row {
 /** A line for each recording, with its needless wait: from the truth to our verdict. */
 export function tableOf(rows: readonly Row[]): string {
   const cells = [
-    ['Recording', 'Replays', 'Wrong', 'Needless wait', 'From the worst start', 'Expected failure'],
-    ...rows.map(({scenario: {id, wrongVerdict, wrongReport}, trial: {runs, needlessMs}}) => [
+    ['Recording', 'Replays', 'Wrong', 'Needless wait', 'From the worst start'],
+    ...rows.map(({scenario: {id}, trial: {runs, needlessMs}}) => [
       id,
       String(runs.length),
       String(runs.filter(({fault}) => fault).length),
       seconds(needlessMs?.first),
-      seconds(needlessMs?.worst),
-      [wrongVerdict && `${wrongVerdict.gives.join(', ')} (rule: ${wrongVerdict.rule})`, wrongReport && 'report']
-        .filter(Boolean)
-        .join('; ')
+      seconds(needlessMs?.worst)
     ])
   ]
   const widths = cells[0].map((_, column) => Math.max(...cells.map(line => line[column].length)))
@@ -31,7 +28,7 @@ export function tableOf(rows: readonly Row[]): string {
   const replays = rows.reduce((sum, {trial}) => sum + trial.runs.length, 0)
   const median = (verdict: string) => {
     const waits = rows
-      .filter(({scenario}) => scenario.verdict === verdict && !scenario.wrongVerdict)
+      .filter(({scenario}) => scenario.verdict === verdict)
       .map(({trial}) => trial.needlessMs?.first ?? Infinity)
     return `${seconds(waits.sort((a, b) => a - b)[Math.floor(waits.length / 2)])} for ${verdict}`
   }

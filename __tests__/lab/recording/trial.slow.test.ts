@@ -54,28 +54,6 @@ describe('a trial complains of', () => {
   })
 })
 
-describe('an expected failure', () => {
-  test('excuses the faults that it names', async () => {
-    expect(await complaints(BAD, {verdict: 'rolled_out', wrongVerdict: {gives: ['rollout_failed'], rule: 1}})).toEqual(
-      []
-    )
-  })
-
-  test('excuses no other, and has to go when its own is gone', async () => {
-    expect(await complaints(BAD, {verdict: 'rolled_out', wrongVerdict: {gives: ['timeout'], rule: 1}})).toEqual([
-      expect.stringMatching(/^rollout_failed in/),
-      expect.stringMatching(/take off its wrongVerdict$/)
-    ])
-  })
-
-  test('has to go when the report is right', async () => {
-    const wrongReport = {says: [/nil pointer/], today: 'It does not say why.'}
-    expect(await complaints(BAD, {verdict: 'rollout_failed', wrongReport})).toEqual([
-      expect.stringMatching(/out of its wrongReport$/)
-    ])
-  })
-})
-
 test('the wait starts after each write to the HelmRelease, but never where the outcome cannot be known', async () => {
   const points = GOOD.changes.flatMap(({object}, index) => (object.kind === 'HelmRelease' ? [index + 1] : []))
   const unknowable = [{from: 0, to: points[1], why: 'This test says so.'}]

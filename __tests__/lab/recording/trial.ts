@@ -4,7 +4,6 @@ import {
   flawsOf,
   needlessMs,
   outlivesRecording,
-  wordsOf,
   type Expectation,
   type Fault,
   type Wait
@@ -56,7 +55,7 @@ export async function tryRecording(recording: Recording, expectation: Expectatio
     runs,
     report: first.report,
     needlessMs: waits.length > 0 ? {first: waits[0], worst: Math.max(...waits)} : undefined,
-    complaints: [...aboutVerdicts(runs, expectation), ...aboutReport(first, expectation)]
+    complaints: [...aboutVerdicts(runs), ...flawsOf(first, expectation).map(flaw => `its report ${flaw}`)]
   }
 }
 
@@ -84,27 +83,12 @@ function stormPoints(recording: Recording): number[] {
   return Array.from({length: STORMS}, (_, index) => safe[Math.floor(safe.length * (index / STORMS) ** 2)])
 }
 
-function aboutVerdicts(runs: readonly Run[], {wrongVerdict}: Expectation): string[] {
-  const unexpected = runs.filter(({fault}) => fault && !wrongVerdict?.gives.includes(fault))
-  const firstOfEach = unexpected.filter(
-    (run, index) => unexpected.findIndex(({fault}) => fault === run.fault) === index
-  )
-  const isMended = wrongVerdict && !runs.some(({fault}) => fault && wrongVerdict.gives.includes(fault))
-  return [
-    ...firstOfEach.map(run => {
-      const count = unexpected.filter(({fault}) => fault === run.fault).length
-      return `${run.fault} in ${count} of ${runs.length} replays, such as ${describeRun(run)}`
-    }),
-    ...(isMended ? [`its fault is gone (${wordsOf(wrongVerdict.rule)}): take off its wrongVerdict`] : [])
-  ]
-}
-
-function aboutReport(first: Wait, {wrongReport, ...claims}: Expectation): string[] {
-  const isMended = wrongReport && flawsOf(first, wrongReport).length === 0
-  return [
-    ...flawsOf(first, claims).map(flaw => `its report ${flaw}`),
-    ...(isMended ? ['its report is right now: move the claims out of its wrongReport'] : [])
-  ]
+function aboutVerdicts(runs: readonly Run[]): string[] {
+  const faults = new Set(runs.flatMap(({fault}) => fault ?? []))
+  return [...faults].map(fault => {
+    const alike = runs.filter(run => run.fault === fault)
+    return `${fault} in ${alike.length} of ${runs.length} replays, such as ${describeRun(alike[0])}`
+  })
 }
 
 export function describeRun({point, seed, startedAt, endedAt, verdict, reason}: Run): string {
