@@ -121,6 +121,20 @@ describe('a Job', () => {
     expect((await rig.end()).verdict).toBe('rollout_failed')
   })
 
+  test('that fails during the wait is held against it, though no consistent read has shown it', async () => {
+    const {rig, migration, finish} = upgrading()
+    const created = {metadata: {creationTimestamp: timestamp(rig.clock.now() - 5_000)}}
+    rig.apply([migration('running', created)])
+    rig.network.weather = ({verb, plural, query}) =>
+      verb === 'list' && plural === 'jobs' && !query.has('resourceVersion') && {upMs: 4_000}
+    await rig.start().clock.advance(3_000)
+    const conditions = [condition('Failed', true, 'BackoffLimitExceeded', '', rig.clock.now())]
+    rig.apply([migration('failed', {...created, status: {conditions}}), {removed: migration('failed')}])
+    await rig.clock.advance(1_000)
+    finish()
+    expect((await rig.end()).verdict).toBe('rollout_failed')
+  })
+
   test('stays failed when a read from before its end is answered late', async () => {
     const {rig, migration, finish, web} = upgrading()
     rig.apply([migration('running')])

@@ -50,7 +50,7 @@ export function lostFailures(
   const note = ({kind, object: job}: Subject<WorkloadKind>, node: Node | undefined): void => {
     const [key, id] = [refKey(refOf(job)), idOf(job)]
     const status = node?.withheld ?? node?.status ?? kind.judge(job, context)
-    const isReal = !isAtRest(status) && hasExisted(job, context)
+    const isReal = !isAtRest(status) && hasExisted(job, status, context)
     const ranUnder = memory.get(RAN_UNDER, id)
     const attempt = ranUnder && !isAnotherAttempt(judgement, ranUnder) ? ranUnder : {release, attemptFailed}
     if (isReal && status.state !== 'failed') {
@@ -95,14 +95,15 @@ function isJob(subject: Subject): subject is Subject<WorkloadKind> {
 }
 
 /** Once a consistent read has shown a Job, whatever a watch tells of it has happened since. */
-function hasExisted(job: KubeObject, context: Context): boolean {
+function hasExisted(job: KubeObject, status: WorkloadStatus | undefined, context: Context): boolean {
   const {memory} = context
-  return isOfThisWait(job, context) || memory.seen(EXISTED, idOf(job), mayRemember(context))
+  return isOfThisWait(job, status, context) || memory.seen(EXISTED, idOf(job), mayRemember(context))
 }
 
-/** No stale replica can show a Job as long gone that was made after the wait began. */
-function isOfThisWait(job: KubeObject, {view, memory}: Context): boolean {
-  return memory.seen(EXISTED, idOf(job)) || (timeOf(job.metadata.creationTimestamp) ?? 0) > view.waitBeganAt
+/** No stale replica can show a Job as long gone that was made, or failed, after the wait began. */
+function isOfThisWait(job: KubeObject, status: WorkloadStatus | undefined, {view, memory}: Context): boolean {
+  const times = [job.metadata.creationTimestamp, status?.failedAt]
+  return memory.seen(EXISTED, idOf(job)) || times.some(time => (timeOf(time) ?? 0) > view.waitBeganAt)
 }
 
 /** In their last states, which no pass may have seen: a Job can end and be removed in one moment. */
@@ -110,7 +111,7 @@ function departedJobs(context: Context): Subject<WorkloadKind>[] {
   return context.kinds.workloads.filter(isTransient).flatMap(kind =>
     context.view
       .departed<KubeObject>(kind.resource)
-      .filter(object => isOfThisWait(object, context) && !kind.ignores?.(object))
+      .filter(object => !kind.ignores?.(object) && isOfThisWait(object, kind.judge(object, context), context))
       .map(object => ({kind, object}))
   )
 }
@@ -138,7 +139,8 @@ function isAnotherAttempt({release: now, attemptFailed}: Attempt, {release: then
 /** A named Job that has finished may be cleared away while the others are still awaited. */
 export function keepOutcome(job: KubeObject, nodes: Node[], context: Context): void {
   const isFinished = nodes.every(node => isSettled(node) || node.status.state === 'failed')
-  context.memory.set(OUTCOME, refKey(refOf(job)), hasExisted(job, context) && isFinished ? nodes : undefined)
+  const isKept = hasExisted(job, nodes[0]?.status, context) && isFinished
+  context.memory.set(OUTCOME, refKey(refOf(job)), isKept ? nodes : undefined)
 }
 
 export function lastOutcome(ref: ObjectRef, context: Context): Node[] | undefined {
