@@ -87,7 +87,7 @@ function leaveToDeployer(
     remarks.unverified(`${message}, and strict does not take the word of ${healthCheck.name}`, wayOut)
   } else {
     remarks.vouchers.add(healthCheck.name)
-    remarks.warn(`${describe(refOf(owner))}: ${message}; ${healthCheck.name} has checked them`)
+    remarks.warn(`${describe(refOf(owner))}: ${message}; ${healthCheck.name} has checked them. ${wayOut}`)
   }
 }
 
