@@ -1,7 +1,7 @@
 // What the fault proxy can do to a request, and how a rule picks requests.
 
 /** `continue` is a list's later page. */
-export type RequestKind = 'discovery' | 'list' | 'continue' | 'watch' | 'get' | 'patch'
+export type RequestKind = 'discovery' | 'readiness' | 'list' | 'continue' | 'watch' | 'get' | 'patch'
 
 /** Faults that can also strike a watch that is already open. */
 export type StreamFault =
@@ -62,7 +62,7 @@ export function classify(method: string, path: string): {kind: RequestKind; reso
   const {pathname, searchParams} = new URL(path, 'https://localhost')
   const [, resource, name] =
     /\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/[^/]+)?\/([^/]+)(\/.+)?$/.exec(pathname) ?? []
-  if (!resource) return {kind: 'discovery', resource: ''}
+  if (!resource) return {kind: pathname.endsWith('/readyz') ? 'readiness' : 'discovery', resource: ''}
   if (method === 'PATCH') return {kind: 'patch', resource}
   if (name) return {kind: 'get', resource}
   if (['true', '1'].includes(searchParams.get('watch') ?? '')) return {kind: 'watch', resource}

@@ -28,11 +28,11 @@ describe('a StatefulSet with a partition', () => {
   })
 
   test.each([
-    ['an ordinary canary', 'forbidden', [FIRST, FIRST, THIRD], 'rolled_out'],
-    ['a third revision', 'forbidden', [FIRST, SECOND, THIRD], 'unverified'],
-    ['a third revision', 'unreachable', [FIRST, SECOND, THIRD], 'pending']
-  ] as const)('and %s, whose pods are %s', (_title, why, versions, verdict) => {
+    ['an ordinary canary', 'forbidden', [FIRST, FIRST, THIRD], 'unverified', /^[^;]*between two crashes[^;]*$/],
+    ['a third revision', 'forbidden', [FIRST, SECOND, THIRD], 'unverified', /partition/],
+    ['a third revision', 'unreachable', [FIRST, SECOND, THIRD], 'pending', /pods/]
+  ] as const)('and %s, whose pods are %s', (_title, why, versions, verdict, reason) => {
     const wait = partitioned(2, THIRD, [...versions]).cannotRead(why, 'Pod')
-    expect(wait.see().verdict).toBe(verdict)
+    expect(wait.see()).toMatchObject({verdict, reason: expect.stringMatching(reason)})
   })
 })

@@ -63,6 +63,8 @@ describeWithTools(['etcd', 'kube-apiserver', 'kubectl'], 'the client on a real A
     await until('the first list', () => heard.includes('replaced'))
     return heard
   }
+  // The probe goes out beside discovery, in either order.
+  const reads = () => proxy.log.filter(({kind}) => kind !== 'readiness')
   const hears = (heard: string[], name: string) => until(name, () => heard.some(line => line.endsWith(` ${name}`)))
   const watching = () => until('a watch', () => proxy.log.some(e => e.kind === 'watch' && e.open && e.status === 200))
 
@@ -72,7 +74,11 @@ describeWithTools(['etcd', 'kube-apiserver', 'kubectl'], 'the client on a real A
     proxy.inject({fault: 'gone', kind: 'continue', skip: 1})
     proxy.inject({fault: 'small-pages', kind: ['list', 'continue'], times: 5})
     expect(await names(cluster)).toEqual(['a', 'b', 'c'])
-    expect(proxy.log.map(({kind}) => kind).join(' ')).toBe('discovery list continue continue list continue continue')
+    expect(
+      reads()
+        .map(({kind}) => kind)
+        .join(' ')
+    ).toBe('discovery list continue continue list continue continue')
     expect(await names(cluster, {labelSelector: 'odd in (true)'})).toEqual(['a', 'c'])
     expect(await names(cluster, {name: 'b'})).toEqual(['b'])
     expect(await names(cluster, {name: 'b,x=y'})).toEqual([])
@@ -81,7 +87,7 @@ describeWithTools(['etcd', 'kube-apiserver', 'kubectl'], 'the client on a real A
   test('tells an absent CRD from a forbidden kind, for a user without rights', async () => {
     const cluster = connect('lister')
     for (let round = 0; round < 2; round++) expect(await names(cluster, {resource: GADGETS})).toEqual([])
-    expect(proxy.log.map(({kind, status}) => `${kind} ${status}`)).toEqual(['discovery 200', 'discovery 304'])
+    expect(reads().map(({kind, status}) => `${kind} ${status}`)).toEqual(['discovery 200', 'discovery 304'])
     await expect(names(cluster, {resource: CONFIG_MAPS})).rejects.toMatchObject(failing('forbidden', 'list configmaps'))
   })
 

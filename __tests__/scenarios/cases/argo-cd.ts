@@ -49,7 +49,7 @@ function chartUpgrade(names: Names, patch?: object) {
   return argoUpgrade(names, helmSource('1.x', names.name), PREVIOUS, patch)
 }
 
-function withArgoRole(title: string, warnings: unknown): Scenario {
+function withArgoRole(title: string): Scenario {
   return {
     title,
     script(names) {
@@ -59,18 +59,15 @@ function withArgoRole(title: string, warnings: unknown): Scenario {
         role: ARGO_CD_ROLE,
         decidingStep: {once: {logged: 'progressing'}, changes: [...web.done, ...story.play(sync(WANTED, resources))]},
         verdict: 'rolled_out',
-        check: ({document}) => expect(document.warnings).toEqual(warnings)
+        check: ({document}) => expect(document.warnings).toEqual([])
       }
     }
   }
 }
 
 export const ARGO_CD: Scenario[] = [
-  {...withArgoRole('needs no Flux permissions on a cluster with Argo CD alone', []), alone: 'Argo CD'},
-  withArgoRole(
-    'passes without Flux permissions beside Flux, and says what it could not search',
-    expect.arrayContaining([saying('helmreleases')])
-  ),
+  {...withArgoRole('needs no Flux permissions on a cluster with Argo CD alone'), alone: 'Argo CD'},
+  withArgoRole('passes without Flux permissions beside Flux, which has no part in the release'),
   {
     title: 'refreshes an Application with several sources, and follows it through every stale window to its pods',
     script(names) {

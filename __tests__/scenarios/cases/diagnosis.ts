@@ -26,12 +26,13 @@ function survivingRollback({title, objects, reason, says, noPod}: Trouble): Scen
       const sick = (noPod ? ['a'] : ['a', 'b']).flatMap(suffix => objects(web.newSet, suffix))
       const oldPod = withContainer(pod(web.before[1], {state: 'crash-loop'}), {lastState: endedWith(99)})
       const back = web.next({version: PREVIOUS, generation: 3, revision: 1})
-      const removals = [web.newSet, oldPod, ...sick].map(removed => ({removed}))
+      const removals = [web.newSet, ...sick].map(removed => ({removed}))
       return {
         given: [...given, oldPod, ...sick],
         decidingStep: {
           once: {logged: says},
-          changes: [...story.play(fail()), back, ...removals, ...story.play(rollBack(), stall())]
+          // The rollback would make the old pod one of the newest revision.
+          changes: [...story.play(fail()), {removed: oldPod}, back, ...removals, ...story.play(rollBack(), stall())]
         },
         verdict: 'rollout_failed',
         check(result) {

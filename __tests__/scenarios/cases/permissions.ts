@@ -63,14 +63,14 @@ export const PERMISSIONS: Scenario[] = [
     }
   },
   {
-    title: 'warns, naming the permission, when it may not read a deployer kind that it does not need',
+    title: 'is unverified, naming the permission, when it may not read the Apps that the chart may hold',
     script(names) {
       const {before, complete} = fluxUpgrade(names)
       return {
         given: [...before, ...complete()],
         role: readAllBut('apps.application.giantswarm.io'),
-        verdict: 'rolled_out',
-        check: result => expectWarning(result, /apps\.application\.giantswarm\.io/)
+        verdict: 'unverified',
+        check: ({document}) => expect(document.reason).toContain('cannot list apps.application.giantswarm.io')
       }
     }
   },

@@ -94,8 +94,8 @@ export const REVISIONS: Scenario[] = [
           expect(document.deployments).toMatchObject([
             {kind: 'Kustomization', chart: '', runningVersion: short(LATER), workloads: [{ready: true}]}
           ])
-          // The commit before, the branch and the later commit, once each.
-          expect(github.requests.filter(({path}) => path.includes('/compare/'))).toHaveLength(3)
+          // The commit before, the branch and the later commit, once each; then the commits between, for a revert.
+          expect(github.requests.filter(({path}) => path.includes('/compare/'))).toHaveLength(4)
         }
       }
     }

@@ -27,9 +27,19 @@ const hungPlugin: Pick<Ordeal, 'reachesNoServer' | 'user' | 'faults'> = {
   faults: []
 }
 
-/** The reader's token stops working, and the watches that it opened come up for renewal. */
-async function expire({proxy, token, watching}: Scene, replace = () => {}): Promise<void> {
+/** Until the consistent reads that follow the first look are over, so that the action only watches. */
+async function idle({run, proxy, watching}: Scene): Promise<void> {
   await watching()
+  const lists = () => proxy.log.filter(({kind}) => kind === 'list')
+  const hasGlanced = () => lists().some(({path}) => !path.includes('resourceVersion='))
+  await run.until('its reads were over', () => hasGlanced() && lists().every(({open}) => !open))
+  await run.untilLogged('progressing')
+}
+
+/** The reader's token stops working, and the watches that it opened come up for renewal. */
+async function expire(scene: Scene, replace = () => {}): Promise<void> {
+  const {proxy, token} = scene
+  await idle(scene)
   replace()
   proxy.inject({fault: 'unauthorized', token: token('reader'), times: Infinity})
   proxy.interrupt('drop')
@@ -90,8 +100,9 @@ export const LASTING_FAULTS: Ordeal[] = [
   {
     title: 'a success that only the look at the deadline finds, though it loses a request',
     inputs: () => ({timeout: `${DEADLINE_S}s`}),
-    async meanwhile({proxy, watching, finish}) {
-      await watching()
+    async meanwhile(scene) {
+      const {proxy, finish} = scene
+      await idle(scene)
       for (const resource of WATCHED) proxy.hold(resource)
       proxy.inject({fault: 'never-answer', kind: 'list', resource: 'deployments'})
       await finish()

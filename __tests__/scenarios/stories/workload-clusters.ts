@@ -13,7 +13,7 @@ import {kubeconfigText, type KubeconfigContext} from '../../lab/kubeconfig.js'
 import {expectStillWaiting} from '../../lab/scenario/patience.js'
 import {expectEnding} from '../../lab/scenario/verify.js'
 import {tale, type World} from '../../lab/scenario/world.js'
-import {expectWarning, NO_FOLLOW} from '../cases/parts.js'
+import {expectWarning} from '../cases/parts.js'
 
 const SECRET = 'edge-kubeconfig'
 
@@ -53,7 +53,7 @@ export const WORKLOAD_CLUSTERS = [
       const run = start()
       await run.untilLogged('ImagePullBackOff')
       await expectStillWaiting(run, 'while a pod of the workload cluster is stuck')
-      await production.apply(web.done)
+      await production.apply([{removed: stuck}, ...web.done])
       const result = await run.finished
 
       expectEnding(result, 'rolled_out')
@@ -80,7 +80,7 @@ export const WORKLOAD_CLUSTERS = [
     expectEnding(result, 'rolled_out')
     expectWarning(result, /refused.*exec plugin/)
     expect(existsSync(trace)).toBe(false)
-    expectEnding(await start({strict: 'true', ...NO_FOLLOW}).finished, 'not_applicable')
+    expectEnding(await start({strict: 'true'}).finished, 'unverified')
 
     // As the step's own kubeconfig, the same one does leave the trace.
     const trusting = world.start({installation: 'production', kubeconfig: kubeconfigText(context)})
@@ -126,12 +126,12 @@ export const WORKLOAD_CLUSTERS = [
     expect(result.outputs.reason).toContain('cannot get secrets')
   }),
 
-  tale('without remote-clusters the workloads are unverified, which strict refuses', async world => {
+  tale("without remote-clusters it takes the word of Helm's wait, which strict refuses", async world => {
     const {start} = await deployElsewhere(world, world.production.context)
     const lenient = await start({'remote-clusters': 'false'}).finished
     expectEnding(lenient, 'rolled_out')
     expectWarning(lenient, /remote-clusters/)
     expect(lenient.masks).not.toContain(world.production.context.user)
-    expectEnding(await start({'remote-clusters': 'false', strict: 'true', ...NO_FOLLOW}).finished, 'not_applicable')
+    expectEnding(await start({'remote-clusters': 'false', strict: 'true'}).finished, 'unverified')
   })
 ]
