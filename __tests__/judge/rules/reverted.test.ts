@@ -103,11 +103,14 @@ describe('a later commit', () => {
     expect(wait.see(shipper(AT_LATER)).verdict).toBe(verdict)
   })
 
-  test('that puts back all the files of one whose pods crashed', () => {
+  test.each([
+    ['before it was fetched', {}],
+    ['only while it was being applied', {...APPLYING, ...AT_LATER}]
+  ])('that puts back all the files of one whose pods were seen to crash %s', (_title, word) => {
     const rolling = shipped(deployment({updated: 1, total: 3}))
     const set = replicaSet(rolling, {total: 1, available: 0})
     const crashing = pod(set, {state: 'crash-loop', restarts: 3})
-    const wait = waitingFor([shipper(), rolling, set, crashing], THE_COMMIT)
+    const wait = waitingFor([shipper(word), rolling, set, crashing], THE_COMMIT)
     wait.cluster.facts.changedFiles = ({since}: any) => (since ? [] : ['a.yaml'])
     wait.see()
     expect(wait.see(shipper(AT_LATER), shipped(deployment()), {removed: crashing}).reason).toContain('every file')
@@ -214,10 +217,17 @@ describe('a workload that returns to its template from before', () => {
   })
 
   test('is no revert of ours if the commit left its template alone', () => {
+    const wait = waitingFor([shipper(BEHIND), rolling, oldSet, setOf(rolling, Date.now())], THE_COMMIT)
+    wait.see()
+    wait.see(shipper({since: wait.cluster.now + 1_000}))
+    expect(wait.see(shipper(AT_LATER), back, oldSetAgain).verdict).toBe('rolled_out')
+  })
+
+  test("is a revert although the deployer's status trailed its apply", () => {
     const wait = waitingFor([shipper(BEHIND), rolling, oldSet, newSet], THE_COMMIT)
     wait.see()
     wait.see(shipper())
-    expect(wait.see(shipper(AT_LATER), back, oldSetAgain).verdict).toBe('rolled_out')
+    expect(wait.see(shipper(AT_LATER), back, oldSetAgain).verdict).toBe('rollout_failed')
   })
 
   test('is not remembered from a watch', () => {

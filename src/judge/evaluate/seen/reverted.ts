@@ -31,7 +31,7 @@ export function findRevert(
   const {commit, repository} = revision
   const isFailing =
     own.attemptFailed || allNodes(children).some(({findings}) => findings.some(({severity}) => severity !== 'slow'))
-  const wasFailing = memory.seen(WAS_FAILING, idOf(object), !later && isFailing)
+  const wasFailing = memory.seen(WAS_FAILING, idOf(object), isFailing)
   if (!later?.commit || release.live === 'previous') return undefined
 
   const ours = `commit ${shortCommit(commit)}`

@@ -22,7 +22,7 @@ interface Watched {
 
 const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt'
 
-const BEFORE = valueKey<string>()
+const BEFORE = valueKey<{template: string; seenAt: number}>()
 const WATCHED = valueKey<Watched>()
 
 const digests = new WeakMap<PodTemplate, string>()
@@ -31,8 +31,8 @@ const digests = new WeakMap<PodTemplate, string>()
 export function noteTemplateBefore(subject: Subject<WorkloadKind>, context: Context): void {
   const template = attempt(() => templateOf(subject, context), subject.object)
   const id = idOf(subject.object)
-  if (typeof template !== 'string' || context.memory.get(BEFORE, id) === template) return
-  if (mayRemember(context)) context.memory.set(BEFORE, id, template)
+  if (typeof template !== 'string' || context.memory.get(BEFORE, id)?.template === template) return
+  if (mayRemember(context)) context.memory.set(BEFORE, id, {template, seenAt: context.view.now})
 }
 
 /** The node of a workload, failed if it is back at a template from before the release. Throws Unavailable. */
@@ -72,7 +72,10 @@ export function unlessUndone(node: Node, subject: Subject<WorkloadKind>, parent:
 function watch(node: Node, subject: Subject<WorkloadKind>, template: string, parent: Parent, context: Context): void {
   const {release, since} = parent
   const id = idOf(subject.object)
-  const before = context.memory.get(BEFORE, id)
+  const noted = context.memory.get(BEFORE, id)
+  // A deployer's status trails what it has applied, so a late note may already show the release's own template.
+  const isDoubtful = noted?.template === template && noted.seenAt >= (since ?? Infinity)
+  const before = isDoubtful ? undefined : noted?.template
   const revisions = attempt(() => revisionsOf(subject, context))
   if (revisions instanceof Unavailable) return
   const [present, ...earlier] = revisions
