@@ -35,11 +35,11 @@ export function finishedUpgrade(spec?: object): Change[] {
   return [...before, ...complete()]
 }
 
-function scenario(title: string): () => Promise<Played> {
+function scenario(title: string, inputs = {}): () => Promise<Played> {
   return () => {
     const script = scenarioTitled(title).script(NAMES)
     const role = [...releasedRules('cluster-role'), ...(script.inputs?.reconcile ? releasedRules('reconcile') : [])]
-    return onCluster([], cluster => play(cluster, NAMES, {...script, role}))
+    return onCluster([], cluster => play(cluster, NAMES, {...script, role, inputs: {...script.inputs, ...inputs}}))
   }
 }
 
@@ -96,9 +96,10 @@ export const SITUATIONS: Record<string, () => Promise<Played>> = {
   'a HelmRelease with a HelmChart': scenario('follows chartRef to a HelmChart'),
   'nested releases': scenario('follows a meta chart three releases deep'),
   'an App': scenario('follows an App to its pods'),
-  'an App on another cluster': scenario('passes with a warning when the workloads are on another cluster'),
+  "a HelmRelease on another cluster, on Helm's word": () =>
+    run({}, {objects: finishedUpgrade({kubeConfig: {secretRef: {name: 'edge'}}})}),
   'an Application, with reconcile': scenario('refreshes an Application with several sources'),
-  'a commit, with reconcile': scenario('has a GitRepository fetch'),
+  'a commit, with reconcile': scenario('has a GitRepository fetch', {namespaces: ''}),
   'a HelmRelease, with reconcile': scenario('reconcile asks the source first'),
   'a StatefulSet, a Job and a DaemonSet': scenario('waits for a StatefulSet, a Job'),
   'an Argo canary': scenario('a HelmRelease is Ready while its canary still shifts traffic'),
