@@ -38,10 +38,10 @@ export const CHAINS: LiveScenario[] = [
       await generateWithoutOrigin(s)
       const annotations = {'source.extensions.fluxcd.io/reconcile': 'disabled'}
       await s.patch(s.object(s.apiVersionOf('ArtifactGenerator'), 'ArtifactGenerator', {}), {metadata: {annotations}})
+      const neverServing = s.facts.neverServing('1.2.0')
       await merge(s, 'Bump the image', app(s, '1.2.0'), {'follow-timeout': '10s'})
-      const truth = await held(s.facts.neverServing('1.2.0'))
       await s.pause(20)
-      return truth
+      return held(neverServing)
     }
   }
 ]
