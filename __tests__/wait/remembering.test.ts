@@ -32,6 +32,32 @@ describe('reads that are only for remembering', () => {
     expect(await rig.end()).toMatchObject({verdict: 'timeout', reason: expect.stringContaining('has vanished')})
   })
 
+  test('follow each other closely on a distant cluster, so that little vanishes between two', async () => {
+    const {rig, claim, web} = waiting()
+    rig.network.weather = ({verb}) => verb === 'list' && {upMs: 500}
+    await rig.start({timeout: '1m'}).clock.advance(3_000)
+    rig.apply([...claim, ...web.surging])
+    await rig.clock.advance(2_000)
+    rig.apply([{removed: web.next()}])
+    expect(await rig.end()).toMatchObject({verdict: 'timeout', reason: expect.stringContaining('has vanished')})
+  })
+
+  test('take about a tenth of the time where they are slow', async () => {
+    const {rig, release, claim, web} = waiting()
+    rig.network.weather = ({verb, query}) => verb === 'list' && !query.has('resourceVersion') && {upMs: 2_000}
+    rig.apply([...claim, ...web.surging])
+    rig.start()
+    for (let second = 0; second < 200; second++) {
+      rig.apply([web.next({of: release, name: `worker-${second}`, updated: 1})])
+      await rig.clock.advance(1_000)
+    }
+    const rounds = rig.network.sent.filter(
+      ({verb, plural, query}) => verb === 'list' && plural === 'helmreleases' && !query.has('resourceVersion')
+    )
+    expect(rounds.length).toBeGreaterThan(5)
+    expect(rounds.length).toBeLessThan(15)
+  })
+
   test('hold up no verdict when they hang', async () => {
     const {rig, claim, web} = waiting()
     await rig.start().clock.advance(1_000)

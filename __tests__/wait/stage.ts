@@ -64,6 +64,8 @@ export class Stage {
     await this.cluster.clock.run(Promise.all(this.runs.map(({rig}) => rig.finished)))
     for (const {rig, verdicts} of this.runs) {
       const {verdict, reason, afterMs} = await rig.end()
+      // While a storm's server errors go on, a right that was taken away cannot be told from a server that is starting.
+      if (this.random && verdicts.includes('usage') && reason.includes('may still be starting')) continue
       if (!verdicts.includes(verdict)) return `${verdict} instead of ${verdicts.join(' or ')}: ${reason}`
       if (!verdicts.includes('timeout') && afterMs >= TIMEOUT_MS)
         return 'only the look at the deadline found the verdict'

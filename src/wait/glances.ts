@@ -6,6 +6,8 @@ import type {Watches} from './watches.js'
 
 // Reads that are made only to remember what they show get a tenth of the time, and less while they settle nothing.
 const PAUSE_FACTOR = 10
+// The first few seconds of them are on credit: what vanishes during a pause is not held against the release.
+const CREDIT_MS = 30_000
 const SHORTEST_PAUSE_MS = 250
 const LONGEST_BACKOFF_MS = 8_000
 const LONGEST_PAUSE_MS = 30_000
@@ -17,6 +19,7 @@ export class Glances {
   private isUnderWay = false
   private inARow = 0
   private nextAt = 0
+  private paidOffAt = 0
 
   constructor(
     private readonly reading: Confirmation,
@@ -44,7 +47,10 @@ export class Glances {
     const fresh = await glance(pass, this.reading).catch(() => undefined)
     if (fresh) this.watches.expect(fresh.readSet.newsFor(pass.readSet))
     const backoffMs = Math.min(SHORTEST_PAUSE_MS * 2 ** this.inARow++, LONGEST_BACKOFF_MS)
-    this.nextAt = clock.now() + Math.min(Math.max(backoffMs, (clock.now() - began) * PAUSE_FACTOR), LONGEST_PAUSE_MS)
+    const now = clock.now()
+    const owedMs = Math.max(this.paidOffAt - now, 0) + (now - began) * PAUSE_FACTOR
+    this.paidOffAt = now + Math.min(owedMs, CREDIT_MS + LONGEST_PAUSE_MS)
+    this.nextAt = Math.max(now + backoffMs, this.paidOffAt - CREDIT_MS)
     this.isUnderWay = false
     this.onDone()
   }
