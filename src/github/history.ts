@@ -8,6 +8,11 @@ const MOST_COMMITS = 1_000
 // GitHub cuts a list of files at this length, and does not say so.
 const MOST_FILES = 300
 
+interface Comparison {
+  total_commits?: number
+  commits?: {sha: string; commit: {message: string}}[]
+}
+
 interface File {
   filename: string
   previous_filename?: string
@@ -23,7 +28,7 @@ export async function commitsBetween(
   const found = []
   const listing = pages(
     page => github.rest.repos.compareCommitsWithBasehead({...github.repo(signal), basehead, ...page}),
-    ({total_commits: total, commits}) => (total > MOST_COMMITS ? [null] : commits)
+    ({total_commits: total = 0, commits = []}: Comparison) => (total > MOST_COMMITS ? [null] : commits)
   )
   for await (const page of listing) {
     for (const each of page) {
