@@ -1,7 +1,6 @@
 import {describe, expect, test} from '@jest/globals'
 import {Unavailable} from '../../../src/judge/api/index.js'
 import {COMMIT, LATER, OLD, short} from '../../fixtures/commits.js'
-import {pod} from '../../fixtures/pods.js'
 import {deployment, replicaSet} from '../../fixtures/workloads.js'
 import {shaOf} from '../../lab/github.js'
 import {mergePatch} from '../../lab/manifest.js'
@@ -91,29 +90,15 @@ describe('a later commit', () => {
     expect(wait.see().verdict).toBe('unverified')
   })
 
-  test.each<[string, Word, string[] | null, string]>([
-    ['puts back all its files', {...BEHIND, attemptFailed: true}, ['other.yaml'], 'rollout_failed'],
-    ['keeps one of its files changed', {...BEHIND, attemptFailed: true}, ['b.yaml'], 'rolled_out'],
-    ['changes too many files to tell', {...BEHIND, attemptFailed: true}, null, 'rolled_out'],
-    ['follows no failure', BEHIND, [], 'rolled_out']
-  ])('that %s', (_title, before, differing, verdict) => {
-    const wait = waitingFor([shipper(before)], THE_COMMIT)
-    wait.cluster.facts.changedFiles = ({since}: any) => (since ? differing : ['a.yaml', 'b.yaml'])
-    wait.see()
-    expect(wait.see(shipper(AT_LATER)).verdict).toBe(verdict)
-  })
-
-  test.each([
-    ['before it was fetched', {}],
-    ['only while it was being applied', {...APPLYING, ...AT_LATER}]
-  ])('that puts back all the files of one whose pods were seen to crash %s', (_title, word) => {
-    const rolling = shipped(deployment({updated: 1, total: 3}))
-    const set = replicaSet(rolling, {total: 1, available: 0})
-    const crashing = pod(set, {state: 'crash-loop', restarts: 3})
-    const wait = waitingFor([shipper(word), rolling, set, crashing], THE_COMMIT)
-    wait.cluster.facts.changedFiles = ({since}: any) => (since ? [] : ['a.yaml'])
-    wait.see()
-    expect(wait.see(shipper(AT_LATER), shipped(deployment()), {removed: crashing}).reason).toContain('every file')
+  test.each<[string, string[] | null, string[] | null, string]>([
+    ['puts back all its files', ['a.yaml', 'b.yaml'], ['other.yaml'], 'rollout_failed'],
+    ['keeps one of its files changed', ['a.yaml', 'b.yaml'], ['b.yaml'], 'rolled_out'],
+    ['changes too many files to tell', ['a.yaml'], null, 'rolled_out'],
+    ['follows one that changed no file', [], [], 'rolled_out']
+  ])('that %s', (_title, changed, differing, verdict) => {
+    const wait = waitingFor([shipper(AT_LATER)], THE_COMMIT)
+    wait.cluster.facts.changedFiles = ({since}: any) => (since ? differing : changed)
+    expect(wait.see().verdict).toBe(verdict)
   })
 
   test.each([

@@ -59,8 +59,6 @@ function revertedByHand(id: string, title: string, spec: object): LiveScenario {
     async play(s) {
       await mergeCrash(s, spec)
       const commit = await s.publish.commit('Go back to the last image', app(s, '1.1.0'))
-      const from = await s.seen('Deployment', ({spec}) => spec.template.spec.containers[0].image.endsWith('1.1.0'))
-      s.cannotBeKnown('No message names a revert, and the rollout that the commit began was not seen.', {from})
       await hasApplied(s, commit)
       return failed(s.facts.container('crashed', '1.2.0'))
     }
@@ -121,14 +119,7 @@ export const BAD_COMMITS: LiveScenario[] = [
     needs: KUSTOMIZE,
     // No message names a revert and no rollout began: only the files tell it from a fix forward.
     ...REVERTED,
-    play(s) {
-      return breakBuild(s, async () => {
-        const commit = await s.publish.commit('Go back to what worked', buildable(s))
-        const from = await s.seen('Kustomization', hasCondition('Ready', 'Unknown'))
-        s.cannotBeKnown('No message names a revert, and the status no longer shows the failed build.', {from})
-        return commit
-      })
-    }
+    play: s => breakBuild(s, () => s.publish.commit('Go back to what worked', buildable(s)))
   },
   revertedByGit('commit/crash-reverted', "a commit's pods crash, and git revert takes it back", {}),
   revertedByGit('commit/crash-reverted-checked', 'the same under health checks', HEALTH_CHECKS),

@@ -107,7 +107,7 @@ export function evaluateDeployer(
     const found = attempt(() => (there ? evaluateChildren(object, dated, shifted(parent, skew), there) : []), object)
     const children = found instanceof Unavailable ? [] : found
     const {revision} = parent
-    const revert = attempt(() => revision && findRevert(object, judgement, children, revision, context))
+    const revert = attempt(() => revision && findRevert(judgement, revision, context))
     const blocked = [found, revert].find(result => result instanceof Unavailable)
     return {there, below: {children, blocked, reverted: typeof revert === 'string' ? revert : undefined}}
   })

@@ -1,11 +1,9 @@
 // Rule 1: a commit that has been reverted has not rolled out, although every later one contains it.
 
 import type {RevisionTarget} from '../../../model/goal.js'
-import type {KubeObject} from '../../../model/kubernetes.js'
 import {clip} from '../../../model/text.js'
 import {shortCommit} from '../../../model/words.js'
-import {flagKey, idOf, isAtRest, type Context, type DeployerJudgement, type Facts, type View} from '../../api/index.js'
-import {allNodes, type Node} from '../node.js'
+import {isAtRest, type Context, type DeployerJudgement, type Facts, type View} from '../../api/index.js'
 
 type Commit = NonNullable<Facts['commitsSince']['answer']>[number]
 
@@ -18,20 +16,13 @@ const BY_PULL_REQUEST =
 const MERGE = /^Merge pull request #(\d+)/
 const SQUASH = /^.*\(#(\d+)\)(?:\r?\n|$)/
 
-const WAS_FAILING = flagKey()
-
 /** What has taken the awaited commit back, as a sentence; undefined if nothing has. Throws Unavailable. */
 export function findRevert(
-  object: KubeObject,
   {later, release, ...own}: DeployerJudgement,
-  children: readonly Node[],
   revision: RevisionTarget,
-  {view, memory, remarks}: Context
+  {view, remarks}: Context
 ): string | undefined {
   const {commit, repository} = revision
-  const isFailing =
-    own.attemptFailed || allNodes(children).some(({findings}) => findings.some(({severity}) => severity !== 'slow'))
-  const wasFailing = memory.seen(WAS_FAILING, idOf(object), isFailing)
   if (!later?.commit || release.live === 'previous') return undefined
 
   const ours = `commit ${shortCommit(commit)}`
@@ -46,8 +37,7 @@ export function findRevert(
   const revert = standingRevert(commit, commits, repository, view)
   if (revert) return `${ours} was reverted by ${shortCommit(revert.sha)} (${subjectOf(revert)})`
   // Only the files tell an undoing by hand from a fix, and the revert of a branch that ours merged from someone else's.
-  const isSuspect = isAtRest(own) && (wasFailing || revertsAnother(revision, later.commit, view))
-  if (!isSuspect || !leavesNothingOf(commit, later.commit, view)) return undefined
+  if (!isAtRest(own) || !leavesNothingOf(commit, later.commit, view)) return undefined
   return `${ours} was undone: at ${shortCommit(later.commit)}, every file that it changed is as it was before`
 }
 
