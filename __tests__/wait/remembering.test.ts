@@ -247,12 +247,12 @@ describe('a kind that discovery does not list', () => {
     expect(rig.result).toBeDefined()
   })
 
-  test('is seldom asked about while a source has yet to fetch', async () => {
+  test('is not asked about while a deployer is merely slow', async () => {
     const {rig} = waiting(fluxKinds())
     await rig.start().clock.advance(1_000)
     const asked = () => rig.network.sent.filter(({verb}) => verb === 'get').length
     const before = asked()
     await rig.clock.advance(120_000)
-    expect(asked() - before).toBe(4)
+    expect(asked()).toBe(before)
   })
 })
