@@ -102,13 +102,15 @@ class Loop {
       }
 
       const pass = this.evaluator.evaluate(this.watches.store, false)
-      this.watches.serve(pass.readSet)
-      for (const each of [this.hold, this.glances, this.rediscovery]) each.consider(pass)
       const suggestsEnd = pass.judgement.verdict !== 'pending'
+      const triesToEnd = suggestsEnd && now >= this.unconfirmed.pauseUntil
+      // Fresh reads mostly bear a verdict out, and new watches would only be in their way.
+      if (!triesToEnd || this.evaluator.memory.restsOnSight) this.watches.serve(pass.readSet)
+      for (const each of [this.hold, this.glances, this.rediscovery]) each.consider(pass)
       if (!suggestsEnd) this.goOn(pass)
       const rest = pace.restAfter(now, clock.now())
 
-      if (suggestsEnd && now >= this.unconfirmed.pauseUntil) {
+      if (triesToEnd) {
         const ending = await this.tryToEnd(pass)
         if (ending) return ending
       }
@@ -158,6 +160,7 @@ class Loop {
     if (ending || this.isOver()) return ending
 
     const {times} = this.unconfirmed
+    this.watches.serve(suggested.readSet)
     this.goOn(fresh)
     this.watches.relist(fresh.readSet.contradicts(suggested.readSet, 'resourceVersion'))
     const pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** times, LONGEST_PAUSE_MS)
