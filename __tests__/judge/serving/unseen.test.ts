@@ -89,8 +89,10 @@ describe('pods that cannot be read for now', () => {
     expect(wait.cannotRead('unreachable', 'Pod').after(10_000).verdict).toBe(verdict)
   })
 
-  test('cost no wait where they can hide nothing', () => {
-    expect(failing({}).see().verdict).toBe('rolled_out')
+  test('are asked for again for a moment where probes stand in, since one may be between two crashes', () => {
+    const wait = failing({})
+    expect([wait.see(), wait.after(5_000)].map(({verdict}) => verdict)).toEqual(['pending', 'rolled_out'])
+    expect(failing({}).atDeadline().verdict).toBe('rolled_out')
   })
 
   test('let watches suggest a green, which fresh reads do not give without them', () => {
