@@ -27,7 +27,9 @@ async function migrating(stage: Stage, ...ending: Ending) {
   const {before, story, web, source, release} = fluxUpgrade(NAMES, {spec: {upgrade: {disableWaitForJobs: true}}})
   await stage.given(before)
   const run = stage.wait(...ending)
-  const migration = (state: 'running' | 'complete' | 'failed') => job({of: release, name: 'migrate', state})
+  let runs = 0
+  const migration = (state: 'running' | 'complete' | 'failed') =>
+    job({of: release, name: 'migrate', state}, {metadata: {uid: `run-${state === 'running' ? ++runs : runs}`}})
   await stage.write(source(), ...story.play(attempt(WANTED)), ...web.applied, migration('running'))
   await stage.told(run, 'migrate')
   const end = (state: 'complete' | 'failed') => stage.cluster.apply([migration(state), {removed: migration(state)}])

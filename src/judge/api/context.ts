@@ -1,10 +1,16 @@
 import type {Policy, Selection} from '../../model/goal.js'
 import type {KubeObject} from '../../model/kubernetes.js'
-import type {Memory} from './memory.js'
+import {valueKey, type Memory} from './memory.js'
 import type {Registry} from './registry.js'
 import type {Remarks} from './remarks.js'
 import {attempt, Unavailable} from './unavailable.js'
 import type {View} from './view.js'
+
+// One failed read is too little to go without it.
+const RETRIES_MS = 5_000
+const NEW_OUTAGE_AFTER_MS = 30_000
+
+const FAILING = valueKey<{first: number; last: number}>()
 
 /** What every judge is given. What is awaited is not here: it comes down with each object. */
 export interface Context {
@@ -40,4 +46,21 @@ export function crossCheck<T>({view}: Context, read: () => T): T | Unavailable |
   if (!(result instanceof Unavailable) || result.why !== 'loading') return result
   if (view.isConsistent) throw result
   return undefined
+}
+
+/** A cross-check that a verdict can do without: undefined if it is refused, or keeps failing. Throws Unavailable. */
+export function crossCheckIfReadable<T>(context: Context, read: () => T): T | undefined {
+  const result = crossCheck(context, read)
+  if (!(result instanceof Unavailable)) return result
+  holdForRetries(result, context)
+  return undefined
+}
+
+/** Throws a failure until fresh reads have met such failures for a few seconds. */
+export function holdForRetries(obstacle: Unavailable, {view, memory, timeIsUp}: Context): void {
+  if (obstacle.why !== 'unreachable' || !view.isConsistent || timeIsUp) return
+  const earlier = memory.get(FAILING, '')
+  const first = earlier && view.now - earlier.last <= NEW_OUTAGE_AFTER_MS ? earlier.first : view.now
+  memory.set(FAILING, '', {first, last: view.now})
+  if (view.now - first < RETRIES_MS) throw obstacle
 }

@@ -1,5 +1,12 @@
-import {crossCheck, deploying, isTransient, labelledVersion, mapTogether, nameOf} from '../../judge/api/index.js'
-import {timeOf, Unavailable, type Context, type Status, type WorkloadKind} from '../../judge/api/index.js'
+import {
+  crossCheckIfReadable,
+  deploying,
+  isTransient,
+  labelledVersion,
+  mapTogether,
+  nameOf
+} from '../../judge/api/index.js'
+import {timeOf, type Context, type Status, type WorkloadKind} from '../../judge/api/index.js'
 import {defineResource, type KubeObject, type ObjectRef} from '../../model/kubernetes.js'
 import {describe, listSome} from '../../model/words.js'
 import {bareVersion} from '../../versions/version.js'
@@ -103,7 +110,7 @@ function isGone({group, kind, namespace, name}: ObjectRef, context: Context): bo
   if (!plural) return false
   // The selector keeps this read, which keeps no fields, apart from those of other judges.
   const resource = {...defineResource(kind, plural, ['v1'], () => ({})), fieldSelector: `metadata.name=${name}`}
-  return crossCheck(context, () => context.view.get(resource, namespace, name) === undefined) === true
+  return crossCheckIfReadable(context, () => context.view.get(resource, namespace, name) === undefined) === true
 }
 
 function harmOutOfSight(application: Application, ref: ObjectRef, {remarks}: Context): string {
@@ -143,8 +150,8 @@ function harmHere(
 }
 
 function isRevisedSince(kind: WorkloadKind, object: KubeObject, time: number, context: Context): boolean {
-  const revisions = crossCheck(context, () => kind.revisions?.(object, context))
-  const createdAt = revisions instanceof Unavailable ? undefined : timeOf(revisions?.[0]?.metadata.creationTimestamp)
+  const revisions = crossCheckIfReadable(context, () => kind.revisions?.(object, context))
+  const createdAt = timeOf(revisions?.[0]?.metadata.creationTimestamp)
   return createdAt !== undefined && createdAt > time + REVISION_MADE_WITHIN_MS
 }
 

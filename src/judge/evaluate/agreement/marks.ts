@@ -2,7 +2,7 @@
 
 import type {KubeObject} from '../../../model/kubernetes.js'
 import {bareVersion, sameVersion} from '../../../versions/version.js'
-import {crossCheck, helmHookOf, labelledVersion, progressing, timeOf, Unavailable} from '../../api/index.js'
+import {crossCheckIfReadable, helmHookOf, labelledVersion, progressing, timeOf} from '../../api/index.js'
 import type {Context, Release, Subject, WorkloadKind} from '../../api/index.js'
 import {isMadeBefore, isMadeDuring} from '../attribution.js'
 import type {Parent} from '../evaluate.js'
@@ -24,8 +24,7 @@ export function unlessContradicted(
   const {helm, live} = release
   if (live !== 'desired' || node.status.state === 'failed' || helmHookOf(subject.object)) return node
   if (!helm && !isRewritten(subject.object, release)) return node
-  const found = crossCheck(context, () => subject.kind.revisions?.(subject.object, context))
-  const revisions = found instanceof Unavailable ? [] : (found ?? [])
+  const revisions = crossCheckIfReadable(context, () => subject.kind.revisions?.(subject.object, context)) ?? []
 
   const other = helm && otherVersion(subject, revisions, chart, {...release, ...helm}, context)
   const message = other

@@ -1,6 +1,6 @@
 // Rule 8 for pods: reads them, and says what it means when they cannot be read.
 
-import {attempt, crossCheck, deadlineKey, hasReadyProbe, howToGrant, idOf} from '../../api/index.js'
+import {attempt, crossCheck, deadlineKey, hasReadyProbe, holdForRetries, howToGrant, idOf} from '../../api/index.js'
 import {listNewPods, Unavailable, valueKey} from '../../api/index.js'
 import type {Context, NewPods, Pod, Subject, Unchecked, WorkloadKind, WorkloadStatus} from '../../api/index.js'
 import {wasDoubted} from './doubts.js'
@@ -8,8 +8,6 @@ import {SHORTEST_UPTIME_MS} from './uptime.js'
 
 // Longer than an API server takes to restart.
 const UNREAD_PODS_MS = 30_000
-// Where the controller's count can stand in. It does not show a pod between two crashes, so one failure is too few.
-const RETRIED_PODS_MS = 5_000
 
 const FAILED_READS = valueKey<{first: number; last: number}>()
 const UNREAD = deadlineKey()
@@ -47,8 +45,7 @@ export function lookAtPods(
   }
   const hidden = whatMayHide(subject, status, context)
   if (hidden) leaveUnseen(subject, sight, hidden, context)
-  else if (sight.why === 'unreachable' && !timeIsUp && !hasLasted(idOf(subject.object), RETRIED_PODS_MS, context))
-    throw sight
+  else holdForRetries(sight, context)
   return !hidden && sight.why === 'forbidden' ? {denial: sight} : {}
 }
 
@@ -59,17 +56,17 @@ export function leaveUnseen(
   {message, wayOut}: Unchecked,
   context: Context
 ): void {
-  if (obstacle.why !== 'forbidden' && !hasLasted(idOf(object), UNREAD_PODS_MS, context)) throw obstacle
+  if (obstacle.why !== 'forbidden' && !hasLasted(idOf(object), context)) throw obstacle
   const mend = obstacle.why === 'forbidden' ? howToGrant(obstacle) : 'Run the step again once they can be read.'
   context.remarks.unverified(`${obstacle.message}, so ${message}`, [mend, wayOut].filter(Boolean).join(' '))
 }
 
 /** Fresh reads may fail beside a watch that works, and each pass over that stops the timer. So they are also dated. */
-function hasLasted(id: string, ms: number, {view, memory}: Context): boolean {
+function hasLasted(id: string, {view, memory}: Context): boolean {
   const earlier = memory.get(FAILED_READS, id)
   const first = earlier && view.now - earlier.last <= UNREAD_PODS_MS ? earlier.first : view.now
   if (view.isConsistent) memory.set(FAILED_READS, id, {first, last: view.now})
-  return memory.heldFor(UNREAD, id, ms, first)
+  return memory.heldFor(UNREAD, id, UNREAD_PODS_MS, first)
 }
 
 /** Nothing where the controller's count shows that every pod is there, and has passed a probe. */
