@@ -149,6 +149,12 @@ describe('another resource that is OutOfSync after its sync', () => {
     expectVerdict(waiting.cannotRead('forbidden', 'Service'), 'rolled_out')
   })
 
+  test('is asked for again for a moment if the read fails', () => {
+    const waiting = new Waiting([web, moved([synced, drift(WANTED, [entry], [web])])])
+    waiting.cannotRead('unreachable', 'Service')
+    expect([waiting.see().verdict, waiting.after(5_000).verdict]).toEqual(['pending', 'rolled_out'])
+  })
+
   test('is on another cluster, and not looked for here', () => {
     expectVerdict(new Waiting([moved([synced, drift(WANTED, [entry], [web])], REMOTE)]), 'rolled_out')
   })
